@@ -1,0 +1,150 @@
+import type { CallStep, Exchange, ResultStep, SearchMode, SearchStep, StepId } from "./exchange.js";
+import { type Tool, ToolSet, toolId } from "./tool.js";
+
+export interface Search {
+  mode: SearchMode;
+  /** "No result" is not "empty": an unanswered search says nothing about retrieval. */
+  state: "answered" | "failed" | "unanswered";
+  query?: string;
+  results: Tool[];
+  /** The order of the results is a ranking. */
+  ordered: boolean;
+  error?: string;
+}
+
+export interface Call extends Omit<CallStep, "type"> {
+  failed?: true;
+  /** Made right after a tool failed or returned nothing. */
+  afterTrouble?: true;
+}
+
+/** What happened in a turn, with each result paired to the search or call that it answers. */
+export interface Activity {
+  searches: Search[];
+  calls: Call[];
+  /** Tools that the app made callable while the turn ran. */
+  added: ToolSet;
+  /** Tools that the history says were called, in a reply that was not recorded. */
+  unseenCalls: ToolSet;
+}
+
+export function isRanked(search: Search): boolean {
+  return search.state === "answered" && search.mode !== "name";
+}
+
+export function activityOf(exchanges: Exchange[]): Activity {
+  const log = new ActivityLog(searchToolsIn(exchanges));
+  exchanges.forEach((exchange, index) => {
+    // What the first request carries belongs to earlier turns.
+    if (index > 0) log.readRequest(exchange);
+    log.readResponse(exchange);
+  });
+  return log.activity;
+}
+
+/** A tool that returned tools once is a search tool, also where it found nothing. */
+function searchToolsIn(exchanges: Exchange[]): Set<string> {
+  const results = exchanges.flatMap((exchange) => exchange.results);
+  return new Set(results.flatMap(({ found, tool }) => (found && tool ? [toolId(tool)] : [])));
+}
+
+interface Issued {
+  search?: Search;
+  /** Present beside `search` where the search looked like a call. */
+  call?: Call;
+  answered: boolean;
+}
+
+class ActivityLog {
+  readonly activity: Activity = { searches: [], calls: [], added: new ToolSet(), unseenCalls: new ToolSet() };
+  readonly #searchTools: Set<string>;
+  readonly #issued = new Map<string, Issued>();
+  readonly #retrieved = new ToolSet();
+  #trouble = false;
+
+  constructor(searchTools: Set<string>) {
+    this.#searchTools = searchTools;
+  }
+
+  readRequest(exchange: Exchange): void {
+    for (const result of exchange.results) {
+      const issued = this.#find(result);
+      if (issued) this.#answer(issued, result);
+      // Frameworks write searches that no model made, to reveal tools.
+      else if (result.found) this.#add(result.found);
+      else if (result.tool) this.activity.unseenCalls.add(result.tool);
+    }
+    this.#add(exchange.loaded ?? []);
+  }
+
+  readResponse(exchange: Exchange): void {
+    for (const step of exchange.steps) {
+      if (step.type === "search") this.#issueSearch(step);
+      else if (step.type === "call") this.#issueCall(step);
+      else this.#readHostedResult(step);
+    }
+    if (!exchange.queued && !this.#endsOnResult(exchange)) this.#trouble = false;
+  }
+
+  #endsOnResult(exchange: Exchange): boolean {
+    return exchange.steps.at(-1)?.type === "result";
+  }
+
+  #readHostedResult(result: ResultStep): void {
+    const isSearch = result.found !== undefined;
+    const issued = this.#find(result) ?? (isSearch ? this.#issueSearch({ id: result.id, mode: "unknown" }) : undefined);
+    if (issued?.call) this.#trouble = false;
+    if (issued) this.#answer(issued, result);
+  }
+
+  #issueSearch(step: Omit<SearchStep, "type">, call?: Call): Issued {
+    const search: Search = { mode: step.mode, state: "unanswered", query: step.query, results: [], ordered: false };
+    this.activity.searches.push(search);
+    return this.#issue(step, { search, call, answered: false });
+  }
+
+  #issueCall(call: CallStep): void {
+    if (this.#searchTools.has(toolId(call.tool))) {
+      this.#issueSearch({ ...call, mode: "custom", query: call.arguments }, call);
+      return;
+    }
+    // An MCP call repeats the request for its approval, and the two are one choice.
+    if (this.#issued.get(call.id)?.answered === false && call.tool.server !== undefined) return;
+    const made: Call = { ...call, afterTrouble: this.#trouble || undefined };
+    this.activity.calls.push(made);
+    this.#issue(call, { call: made, answered: false });
+  }
+
+  #issue({ id, itemId }: StepId, issued: Issued): Issued {
+    this.#issued.set(id, issued);
+    if (itemId !== undefined) this.#issued.set(itemId, issued);
+    return issued;
+  }
+
+  #find({ id, itemId }: StepId): Issued | undefined {
+    return this.#issued.get(itemId ?? id) ?? this.#issued.get(id);
+  }
+
+  #answer(issued: Issued, result: ResultStep): void {
+    // Every request sends the history again.
+    if (issued.answered) return;
+    issued.answered = true;
+    const { search, call } = issued;
+    if (!search) {
+      if (call && result.error !== undefined) call.failed = true;
+      this.#trouble ||= result.error !== undefined || result.empty === true;
+      return;
+    }
+    const found = result.found ?? (call ? [] : undefined);
+    if (result.error !== undefined) Object.assign(search, result.search, { state: "failed", error: result.error });
+    else if (found) {
+      Object.assign(search, result.search, { state: "answered", results: found });
+      search.ordered = isRanked(search) && !result.unordered;
+      for (const tool of found) this.#retrieved.add(tool);
+    }
+  }
+
+  #add(tools: Tool[]): void {
+    for (const tool of tools) if (!this.#retrieved.has(tool)) this.activity.added.add(tool);
+  }
+}

@@ -1,0 +1,49 @@
+import { type Expectation, expectationOf, toolsCalled } from "./expectation.js";
+import { byPrecedence, isKnown, type Label } from "./label.js";
+import type { Tool } from "./tool.js";
+import { endedEmptyHanded, type TurnRecord } from "./turn.js";
+import { judge, type Verdict } from "./verdict.js";
+
+/** What a verdict rests on. The `labelled` basis takes `known` turns; the `assumed` basis takes all three. */
+export type Evidence = "known" | "guessed" | "none";
+
+export interface Assessment {
+  evidence: Evidence;
+  /** The label that decides; or, where every label is ambiguous, the one that would. */
+  label?: Label;
+  expectation?: Expectation;
+  /** Absent for a turn that enters no rate. */
+  verdict?: Verdict;
+  abandoned: boolean;
+}
+
+/** `calledNext` is what the following turn called, in case the agent asked a question before it acted. */
+export function assess(turn: TurnRecord, labels: Label[], calledNext: Tool[] = []): Assessment {
+  const rated = !turn.partial && !turn.forced;
+  const read = labels.toSorted(byPrecedence).map((label) => ({ label, expectation: expectationOf(turn, label) }));
+  const decisive = read.find(({ expectation }) => expectation.candidates.length === 0);
+
+  if (decisive) {
+    const { label, expectation } = decisive;
+    const verdict = rated ? judge(turn, expectation.needs, expectation.wrongArguments) : undefined;
+    return { evidence: isKnown(label.source) ? "known" : "guessed", label, expectation, verdict, abandoned: false };
+  }
+  // Someone objected, so the turn cannot be assumed right either.
+  if (read[0] || !rated) return { evidence: "none", ...read[0], abandoned: false };
+  if (endedEmptyHanded(turn)) return assessEmptyHanded(turn, calledNext);
+  if (turn.underWay && turn.called.size === 0) return { evidence: "none", abandoned: false };
+
+  const needs = toolsCalled(turn).map((tool) => [tool]);
+  return { evidence: "none", verdict: judge(turn, needs), abandoned: false };
+}
+
+function assessEmptyHanded(turn: TurnRecord, calledNext: Tool[]): Assessment {
+  const needs = calledNext.filter((tool) => turn.reach.retrieved.has(tool)).map((tool) => [tool]);
+  if (needs.length === 0) return { evidence: "none", abandoned: true };
+
+  // The search did its work. The pick belongs to the next turn, and is counted there.
+  const verdict = judge(turn, needs);
+  const fates = verdict.fates?.map((fate) => ({ ...fate, met: true, offered: false }));
+  const searchOnly: Verdict = { ...verdict, fates, outcome: "correct", firstPickHit: undefined };
+  return { evidence: "none", verdict: searchOnly, abandoned: false };
+}

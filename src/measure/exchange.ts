@@ -1,0 +1,108 @@
+import type { Tool } from "./tool.js";
+
+/** `custom` is the app's own search. `name` loads by name or namespace, so no ranker is involved. */
+export type SearchMode = "bm25" | "regex" | "custom" | "name" | "unknown";
+
+export interface Usage {
+  /** Includes cached tokens, whichever way the provider reports them. */
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+/** Some hosts number their calls `call_0`, `call_1`; the item id then tells them apart. */
+export interface StepId {
+  id: string;
+  itemId?: string;
+}
+
+export interface SearchStep extends StepId {
+  type: "search";
+  mode: SearchMode;
+  query?: string;
+}
+
+export interface CallStep extends StepId {
+  type: "call";
+  tool: Tool;
+  /** One of the provider's own tools, such as web search. */
+  builtin?: true;
+  fromCode?: true;
+  invalidArguments?: true;
+  arguments?: string;
+}
+
+/** What came back for a search or a call. */
+export interface ResultStep extends StepId {
+  type: "result";
+  /** The tool that the history says was called. */
+  tool?: Tool;
+  /** Present when this answers a search. */
+  found?: Tool[];
+  /** The order of `found` is not a ranking. */
+  unordered?: true;
+  /** For a search that looked like a call until its result came. */
+  search?: { mode: SearchMode; query?: string };
+  error?: string;
+  empty?: true;
+}
+
+export type Step = SearchStep | CallStep | ResultStep;
+
+/** What the app said about an exchange, by option or by `context()`. */
+export interface Origin {
+  agent: string;
+  conversation?: string;
+  key?: string;
+  traceId?: string;
+  spanId?: string;
+  /** The exchange whose tool call started this subagent. */
+  parent?: string;
+  probe?: true;
+}
+
+/** A stored fact: one model call, reduced to what the measures need. Fields may be added, never changed. */
+export interface Exchange extends Origin {
+  /** The response id where that is unique, so a repeat of the exchange has the same id. */
+  id: string;
+  position: number;
+  api: string;
+  model: string;
+  responseId?: string;
+  /** Why the exchange failed. One that failed makes no turn. */
+  failure?: string;
+
+  /** The request ends with a human message, rather than with tool results or a paused reply. */
+  opens: boolean;
+  /** Marks that would identify the exchange before this one, the best first. */
+  follows: string[];
+  /** Marks by which the next exchange can identify this one. */
+  marks: string[];
+  /** `held`: the provider keeps earlier history. `hidden`: what is loaded cannot be told. */
+  context?: "held" | "hidden";
+
+  catalogues: string[];
+  version?: string;
+  /** A hash of the order of the tools, since a new order voids the prompt cache. */
+  order?: string;
+  /** The request offers a search that the app runs, so some tools may never reach the wire. */
+  ownSearch?: true;
+  /** Deferred tools that the history makes callable. When continuing: those the app added. */
+  loaded?: Tool[];
+  removed?: Tool[];
+  forced?: true;
+  /** The human message, with `captureText` on. */
+  text?: string;
+  /** The latest results that the request carries. */
+  results: ResultStep[];
+
+  steps: Step[];
+  /** The reply needs another exchange: it calls a tool that the app runs, or it is paused. */
+  awaiting?: true;
+  /** Only the request of a background response; the output comes as an exchange of its own. */
+  queued?: true;
+  usage: Usage;
+  /** Blocks of a type that the reader does not know. */
+  skipped?: number;
+}

@@ -1,0 +1,109 @@
+import type { Catalogue } from "./catalogue.js";
+import { groupBy, sum, uniqueBy } from "./collections.js";
+import { type Figures, figuresOf, onBasis, type Ranks, Totals } from "./figures.js";
+import { type Mend, whatToMend } from "./mend.js";
+import { compareText } from "./order.js";
+import { SIGNALS, type Signal, type Total } from "./tally.js";
+import { serverOf, toolId, WHOLE_SERVER } from "./tool.js";
+
+const TOKENS = ["input", "output", "cacheRead", "cacheWrite", "definitionsLoaded", "definitionsSpared"] as const;
+
+/** What can be told with no label at all. */
+export interface Signals extends Record<Signal, number> {
+  exchanges: number;
+  /** Exchanges that failed, by cause. */
+  failures: Record<string, number>;
+  /** Where the called tools were ranked. */
+  calledRanks: Ranks;
+  /** The two figures for definitions are estimates, at four characters a token. */
+  tokens: Record<(typeof TOKENS)[number], number>;
+}
+
+export interface CatalogueSummary {
+  agent: string;
+  /** This and the sizes are those of the agent's latest turn. */
+  version: string;
+  tools: number;
+  deferred: number;
+  servers: { name: string; tools: number }[];
+  /** Other versions seen, and other orders of one version. Both void the prompt cache. */
+  changes: number;
+  reorderings: number;
+}
+
+/** A label that names no turn yet, or more than one. */
+export interface UnjoinedLabel {
+  id: string;
+  reference: string;
+  status: "pending" | "ambiguous";
+}
+
+export interface Report {
+  turns: number;
+  /** False until some turn has a label. Until then assumed recall and accuracy are near 1 by construction. */
+  measured: boolean;
+  /** Turns with a known label: exact for probes and evals, biased low for corrections. */
+  labelled: Figures;
+  /** All turns, trusting silence: an optimistic ceiling. */
+  assumed: Figures;
+  /** `null` until there is an audit. */
+  estimated: Figures | null;
+  signals: Signals;
+  catalogues: CatalogueSummary[];
+  labels: { pending: number; ambiguous: number; unjoined: UnjoinedLabel[] };
+  mend: Mend | null;
+}
+
+export interface ReportInput {
+  totals: Total[];
+  /** The catalogue of each agent's latest turn. */
+  latest: { agent: string; version: string; catalogues: Catalogue[] }[];
+  labels: Report["labels"];
+  top: number;
+}
+
+export function isMeasured(totals: Total[]): boolean {
+  return totals.some(({ name, evidence }) => name === "outcome" && evidence !== "none");
+}
+
+export function buildReport({ totals: all, latest, labels, top }: ReportInput): Report {
+  const totals = new Totals(all);
+  const labelled = onBasis(all, "labelled");
+  return {
+    turns: totals.count("turns"),
+    measured: isMeasured(all),
+    labelled: figuresOf(labelled, top),
+    assumed: figuresOf(all, top),
+    estimated: null,
+    signals: {
+      exchanges: totals.count("exchanges"),
+      failures: Object.fromEntries(totals.ranking("failures")),
+      ...totals.each("signal", SIGNALS),
+      calledRanks: totals.ranks("calledRank"),
+      tokens: totals.each("tokens", TOKENS),
+    },
+    catalogues: latest.map((each) => summarise(each, totals, top)).sort((a, b) => compareText(a.agent, b.agent)),
+    labels: { ...labels, ambiguous: labels.ambiguous + totals.count("ambiguousLabels") },
+    mend: whatToMend(figuresOf(labelled, Number.POSITIVE_INFINITY)),
+  };
+}
+
+function summarise(latest: ReportInput["latest"][number], totals: Totals, top: number): CatalogueSummary {
+  const { agent, version, catalogues } = latest;
+  const listed = catalogues.flatMap((catalogue) => catalogue.tools);
+  const tools = uniqueBy(listed, toolId).filter(({ kind, name }) => kind !== "search" && name !== WHOLE_SERVER);
+  const servers = [...groupBy(tools, serverOf)]
+    .flatMap(([name, members]) => (name === undefined ? [] : [{ name, tools: members.length }]))
+    .sort((a, b) => b.tools - a.tools || compareText(a.name, b.name));
+  const seen = totals.named("catalogueOrder").filter((total) => total.agent === agent);
+  const orders = [...groupBy(seen, (total) => total.catalogue).values()];
+  return {
+    agent,
+    version,
+    tools: tools.length,
+    deferred: tools.filter((tool) => tool.deferred).length,
+    servers: servers.slice(0, top),
+    changes: Math.max(0, orders.length - 1),
+    reorderings: sum(orders.map((group) => new Set(group.map((total) => total.subject)).size - 1)),
+  };
+}

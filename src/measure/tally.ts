@@ -1,0 +1,123 @@
+import type { Evidence } from "./assessment.js";
+import type { Tool } from "./tool.js";
+import { toolId } from "./tool.js";
+
+/** Stored with each tally. Raise it when a definition changes what a turn adds. */
+export const DEFINITIONS = 1;
+
+export const RATES = [
+  "retrievalRecall",
+  "firstSearchRecall",
+  "selectionAccuracy",
+  "firstPickAccuracy",
+  "turnAccuracy",
+] as const;
+export type RateName = (typeof RATES)[number];
+
+/** What needs no label. Each is a plain number per turn. */
+export const SIGNALS = [
+  "partialTurns",
+  "forcedTurns",
+  "turnsWithSearch",
+  "abandonedTurns",
+  "searches",
+  "emptySearches",
+  "failedSearches",
+  "unansweredSearches",
+  "repeatedSearches",
+  "calls",
+  "callsNotOffered",
+  "callsToUnknownTools",
+  "callsWithInvalidArguments",
+  "callsFromCode",
+  "toolErrors",
+] as const;
+export type Signal = (typeof SIGNALS)[number];
+
+/** Counts whose subjects are tools or servers, and so can be many. They are rolled up apart from the rest. */
+const DETAILS = ["toolRate", "serverRate", "lookalikePair", "confusion"] as const;
+
+/** What a count counts. Its subject narrows it: an outcome, a cause, a score. */
+export type CountName =
+  | "turns"
+  | "signal"
+  | "calledRank"
+  | "catalogueOrder"
+  | "ambiguousLabels"
+  | "exchanges"
+  | "failures"
+  | "skippedBlocks"
+  | "tokens"
+  | "rate"
+  | "outcome"
+  | "steered"
+  | "needRank"
+  | "noTool"
+  | "lookalike"
+  | (typeof DETAILS)[number];
+
+export function isDetail(name: CountName): boolean {
+  return DETAILS.some((detail) => detail === name);
+}
+
+/** What every count of a tally is filed under. */
+export interface Slice {
+  agent: string;
+  model: string;
+  mode: string;
+  catalogue: string;
+  evidence: Evidence;
+  probe: boolean;
+}
+
+export type Count = [name: CountName, subject: string, value: number];
+
+/** What one turn or exchange adds to the figures. Tallies only ever add and subtract. */
+export interface Tally {
+  slice: Slice;
+  counts: Count[];
+}
+
+/** A sum of counts over many tallies. */
+export interface Total extends Slice {
+  name: CountName;
+  subject: string;
+  value: number;
+}
+
+/** Names hold no control characters, so a tab can join the parts of a subject. */
+export function subjectOf(...parts: (string | number | Tool | undefined)[]): string {
+  return parts.map((part) => (typeof part === "object" ? toolId(part) : (part ?? ""))).join("\t");
+}
+
+export function partsOf(subject: string): string[] {
+  return subject.split("\t");
+}
+
+/** Adds up counts of the same name and subject, and keeps no zeros. */
+export class Counter {
+  readonly #counts = new Map<string, Count>();
+
+  add(name: CountName, subject = "", value: number | boolean = 1): void {
+    if (!value) return;
+    const key = subjectOf(name, subject);
+    const count = this.#counts.get(key);
+    if (count) count[2] += Number(value);
+    else this.#counts.set(key, [name, subject, Number(value)]);
+  }
+
+  get counts(): Count[] {
+    return [...this.#counts.values()];
+  }
+}
+
+/** One total for each slice, name and subject. */
+export function sumTotals(totals: Iterable<Total>): Total[] {
+  const sums = new Map<string, Total>();
+  for (const total of totals) {
+    const { agent, model, mode, catalogue, evidence, probe, name, subject } = total;
+    const key = subjectOf(agent, model, mode, catalogue, evidence, Number(probe), name, subject);
+    sums.set(key, { ...total, value: total.value + (sums.get(key)?.value ?? 0) });
+  }
+  return [...sums.values()];
+}

@@ -1,0 +1,133 @@
+import type { Call, Search } from "./activity.js";
+import type { Assessment } from "./assessment.js";
+import { sum } from "./collections.js";
+import type { SearchMode, Usage } from "./exchange.js";
+import { recordOf } from "./figures.js";
+import type { LabelSource } from "./label.js";
+import { timeAt } from "./order.js";
+import { serverOf, type Tool, toolId } from "./tool.js";
+import type { TurnRecord } from "./turn.js";
+import type { Outcome } from "./verdict.js";
+
+export interface TurnSearch {
+  mode: SearchMode;
+  /** Kept only with `captureText`. */
+  query?: string;
+  results: Tool[];
+  error?: string;
+}
+
+export interface TurnCall extends Tool {
+  /** Kept only with `captureText`. */
+  arguments?: string;
+  fromCode?: true;
+  invalidArguments?: true;
+  failed?: true;
+}
+
+export interface TurnLabel {
+  id: string;
+  source: LabelSource;
+  at: string;
+  /** With names resolved and partial corrections applied. Absent when the label says only "wrong". */
+  expected?: (string | string[])[];
+  /** What an ambiguous name may mean. Such a label scores nothing. */
+  candidates?: string[];
+}
+
+/** One human message and every model call until the next one. */
+export interface Turn {
+  id: string;
+  at: string;
+  agent: string;
+  model: string;
+  /** The version of the catalogue. */
+  catalogue?: string;
+  conversation?: string;
+  key?: string;
+  traceId?: string;
+  /** For a subagent's turn: the id of the response that started it. */
+  parent?: string;
+  /** The human message. Kept only with `captureText`. */
+  text?: string;
+  responseIds: string[];
+  searches: TurnSearch[];
+  /** Searches whose result has not been seen. */
+  pendingSearches: Omit<TurnSearch, "results">[];
+  calls: TurnCall[];
+  /** Calls of the provider's own tools, such as web search. */
+  builtinCalls: Tool[];
+  usage: Usage;
+  label?: TurnLabel;
+  /** Only a turn with a label has one. */
+  outcome?: Outcome;
+  flags: ("partial" | "forced" | "probe" | "under_way" | "abandoned" | "steered")[];
+}
+
+export function viewOf(turn: TurnRecord, assessment: Assessment): Turn {
+  const { first, exchanges } = turn;
+  const flags: Record<Turn["flags"][number], boolean | undefined> = {
+    partial: turn.partial,
+    forced: turn.forced,
+    probe: first.probe,
+    under_way: turn.underWay,
+    abandoned: assessment.abandoned,
+    steered: assessment.verdict?.steered,
+  };
+  const pending = turn.searches.filter((search) => search.state === "unanswered");
+  return withoutUndefined({
+    id: first.id,
+    at: new Date(timeAt(first.position)).toISOString(),
+    agent: first.agent,
+    model: first.model,
+    catalogue: first.version,
+    conversation: first.conversation,
+    key: first.key,
+    traceId: first.traceId,
+    parent: first.parent,
+    text: first.text,
+    responseIds: [...new Set(exchanges.flatMap(({ responseId }) => responseId ?? []))],
+    searches: turn.searches.filter((search) => !pending.includes(search)).map(viewSearch),
+    pendingSearches: pending.map(({ mode, query }) => withoutUndefined({ mode, query })),
+    calls: turn.calls.map(viewCall),
+    builtinCalls: turn.builtinCalls.map((call) => call.tool),
+    usage: recordOf(["input", "output", "cacheRead", "cacheWrite"], (kind) =>
+      sum(exchanges.map((it) => it.usage[kind])),
+    ),
+    label: viewLabel(assessment),
+    outcome: outcomeOf(assessment),
+    flags: (["partial", "forced", "probe", "under_way", "abandoned", "steered"] as const).filter((flag) => flags[flag]),
+  });
+}
+
+export function outcomeOf({ label, verdict }: Assessment): Outcome | undefined {
+  return label && verdict?.outcome;
+}
+
+function viewTool(tool: Tool): Tool {
+  return withoutUndefined({ name: tool.name, server: serverOf(tool) });
+}
+
+function viewSearch({ mode, query, results, error }: Search): TurnSearch {
+  return withoutUndefined({ mode, query, results: results.map(viewTool), error });
+}
+
+function viewCall({ tool, arguments: text, fromCode, invalidArguments, failed }: Call): TurnCall {
+  return withoutUndefined({ ...viewTool(tool), arguments: text, fromCode, invalidArguments, failed });
+}
+
+function viewLabel({ label, expectation }: Assessment): TurnLabel | undefined {
+  if (!label || !expectation) return undefined;
+  const base = { id: label.id, source: label.source, at: new Date(timeAt(label.position)).toISOString() };
+  if (expectation.candidates.length > 0) return { ...base, candidates: expectation.candidates };
+  const expected = expectation.needs?.map((need) =>
+    need.length === 1 && need[0] ? toolId(need[0]) : need.map(toolId),
+  );
+  return withoutUndefined({ ...base, expected });
+}
+
+/** So that a turn is the same from the library as from its JSON. */
+function withoutUndefined<T extends object>(value: T): T {
+  for (const key of Object.keys(value)) if (Reflect.get(value, key) === undefined) Reflect.deleteProperty(value, key);
+  return value;
+}
