@@ -1,0 +1,208 @@
+import type { Usage } from "../measure/exchange.js";
+import { type Tool, WHOLE_SERVER } from "../measure/tool.js";
+import { mcpToolOf, nameOf, referenceOf, toolOf } from "./identity.js";
+import { count, isObject, type Json, object, objects, parse, string } from "./json.js";
+import type { Assembler, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
+
+const SEARCH_TOOL = "tool_search_tool_";
+const OF_NO_INTEREST = new Set(["thinking", "redacted_thinking", "fallback", "container_upload"]);
+
+export const anthropicMessages: Reader = {
+  api: "anthropic.messages",
+  endpoint: (method, path) => (method === "POST" && path.endsWith("/v1/messages") ? "call" : undefined),
+  readTools: (tools) => tools.flatMap(readTool),
+  readRequest,
+  readResponse,
+  assemble,
+};
+
+function readTool(tool: Json): Offer[] {
+  const type = string(tool.type) ?? "custom";
+  if (type === "mcp_toolset") return readToolset(tool);
+  const deferred = tool.defer_loading === true;
+  if (type.includes("_toolset_")) return [{ ...toolOf(WHOLE_SERVER, type.split("_toolset_")[0]), deferred }];
+  const kind = type.startsWith(SEARCH_TOOL) ? "search" : type === "custom" ? undefined : "builtin";
+  return [{ ...toolOf(tool.name ?? type), deferred, kind, description: tool.description, schema: tool.input_schema }];
+}
+
+function readToolset(toolset: Json): Offer[] {
+  const configs = object(toolset.configs);
+  const offer = (name: unknown, definition: Json = {}): Offer => {
+    const config = { ...object(toolset.default_config), ...object(configs[string(name) ?? ""]) };
+    return {
+      ...mcpToolOf(name, toolset.mcp_server_name),
+      deferred: config.defer_loading === true,
+      disabled: config.enabled === false,
+      description: definition.description,
+      schema: definition.input_schema,
+    };
+  };
+  if (Array.isArray(toolset.tools)) return objects(toolset.tools).map((tool) => offer(tool.name, tool));
+  return [WHOLE_SERVER, ...Object.keys(configs)].map((name) => offer(name));
+}
+
+function readRequest(body: Json): WireRequest {
+  const choice = object(body.tool_choice);
+  return {
+    items: objects(body.messages).flatMap(({ role, content }) => {
+      const blocks = typeof content === "string" ? [{ type: "text", text: content }] : objects(content);
+      return blocks.flatMap((block) => readBlock(block, role));
+    }),
+    forced: choice.type === "tool" ? nameOf(choice.name) : undefined,
+  };
+}
+
+function readResponse(body: Json): WireResponse | undefined {
+  const usage = readUsage(object(body.usage));
+  if (body.type === "error") return { state: "failed", items: [], usage };
+  if (!Array.isArray(body.content)) return undefined;
+  const paused = body.stop_reason === "pause_turn" || body.stop_reason === "compaction";
+  return {
+    state: body.unfinished === true ? "unfinished" : paused ? "paused" : "done",
+    items: objects(body.content).flatMap((block) => readBlock(block, "assistant")),
+    usage,
+  };
+}
+
+function readUsage(usage: Json): Usage {
+  const cacheRead = count(usage.cache_read_input_tokens);
+  const cacheWrite = count(usage.cache_creation_input_tokens);
+  const input = count(usage.input_tokens) + cacheRead + cacheWrite;
+  return { input, output: count(usage.output_tokens), cacheRead, cacheWrite };
+}
+
+function readBlock(block: Json, role: unknown): Item[] {
+  const type = string(block.type) ?? "";
+  if (type.endsWith("tool_use")) return [readUse(block)];
+  if (type.endsWith("tool_result")) return [readResult(block)];
+  switch (type) {
+    case "tool_addition":
+    case "tool_removal":
+      return [{ type: type === "tool_addition" ? "load" : "unload", tools: [readChange(object(block.tool))] }];
+    case "mcp_tool_listing":
+      return [{ type: "listing", server: nameOf(block.mcp_server_name) ?? "", tools: objects(block.tools) }];
+    case "compaction": {
+      const text = string(block.content) ?? string(block.encrypted_content);
+      const changes = objects(block.tool_changes).flatMap((change) => readBlock(change, "system"));
+      // A compaction that failed has no content and replaces nothing.
+      return text === undefined ? [] : [{ type: "compaction", text }, ...changes];
+    }
+  }
+  const text = string(block.text) ?? "";
+  if (role === "user") return [{ type: "human", text }];
+  if (role !== "assistant" || OF_NO_INTEREST.has(type)) return [];
+  return [type === "text" ? { type: "reply", text } : { type: "unknown" }];
+}
+
+function readUse(block: Json): Item {
+  const id = referenceOf(block.id) ?? "";
+  const { type, name, input } = block;
+  if (type === "server_tool_use" && typeof name === "string" && name.startsWith(SEARCH_TOOL)) {
+    const mode = name.includes("bm25") ? "bm25" : name.includes("regex") ? "regex" : "unknown";
+    return { type: "search", id, mode, input, hosted: true };
+  }
+  const member = type === "mcp_tool_use" ? block.server_name : string(block.toolset_name);
+  return {
+    type: "call",
+    id,
+    tool: member === undefined ? toolOf(name) : mcpToolOf(name, member),
+    input,
+    hosted: type !== "tool_use",
+    builtin: type === "server_tool_use",
+    caller: referenceOf(object(block.caller).tool_id),
+  };
+}
+
+function readResult(block: Json): Item {
+  const result = {
+    type: "result",
+    id: referenceOf(block.tool_use_id) ?? "",
+    hosted: block.type !== "tool_result",
+  } as const;
+  const outcome = object(block.content);
+  const error =
+    nameOf(outcome.error_code) ?? (block.is_error === true || block.status === "failed" ? "error" : undefined);
+  if (block.type === "tool_search_tool_result") {
+    const failed = outcome.type === "tool_search_tool_result_error" ? (error ?? "error") : undefined;
+    return { ...result, found: referencesIn(outcome.tool_references), error: failed };
+  }
+  const found = referencesIn(block.content);
+  return { ...result, found: found.length > 0 ? found : undefined, error, content: block.content };
+}
+
+function referencesIn(content: unknown): Tool[] {
+  return objects(content).flatMap((block) => (block.tool_name === undefined ? [] : [toolOf(block.tool_name)]));
+}
+
+function readChange(tool: Json): Tool {
+  if (tool.type === "mcp_toolset_reference") return mcpToolOf(WHOLE_SERVER, tool.server_name);
+  if (tool.type === "mcp_tool_reference") return mcpToolOf(tool.name, tool.server_name);
+  const definition = object(tool.definition);
+  if (definition.type === "mcp_toolset") return mcpToolOf(WHOLE_SERVER, definition.mcp_server_name);
+  return toolOf(tool.name ?? definition.name);
+}
+
+function assemble(): Assembler {
+  let message: Json = {};
+  let usage: Json = {};
+  let stopped = false;
+  // A fallback block may reuse the index of a block that was cut off, so an index names only the open block.
+  const open = new Map<unknown, { block: Json; json: string }>();
+  let content: Json[] = [];
+
+  const extend = (index: unknown, delta: Json): void => {
+    const current = open.get(index);
+    if (!current) return;
+    const { block } = current;
+    if (delta.type === "input_json_delta") current.json += string(delta.partial_json) ?? "";
+    else if (delta.type === "text_delta") block.text = (string(block.text) ?? "") + (string(delta.text) ?? "");
+    else if (delta.type === "compaction_delta") Object.assign(block, delta, { type: block.type });
+  };
+  const close = (index: unknown, incomplete: boolean): void => {
+    const current = open.get(index);
+    open.delete(index);
+    if (incomplete) content = content.filter((block) => block !== current?.block);
+    else if (current?.json) current.block.input = parse(current.json);
+  };
+
+  return {
+    add(_name, data) {
+      const event = object(parse(data));
+      switch (event.type) {
+        case "message_start":
+          message = object(event.message);
+          usage = object(message.usage);
+          // With programmatic calling, a whole call can be here and in no other event.
+          content = objects(message.content);
+          break;
+        case "content_block_start":
+          if (!isObject(event.content_block)) break;
+          content.push(event.content_block);
+          open.set(event.index, { block: event.content_block, json: "" });
+          break;
+        case "content_block_delta":
+          extend(event.index, object(event.delta));
+          break;
+        case "content_block_stop":
+          close(event.index, event.incomplete === true);
+          break;
+        case "message_delta":
+          message.stop_reason = object(event.delta).stop_reason ?? message.stop_reason;
+          // These are running totals, not increments.
+          for (const [key, value] of Object.entries(object(event.usage))) usage[key] = value ?? usage[key];
+          break;
+        case "error":
+          message.type = "error";
+          stopped = true;
+          break;
+        case "message_stop":
+          stopped = true;
+      }
+      return stopped;
+    },
+    body() {
+      for (const index of open.keys()) close(index, false);
+      return { ...message, content, usage, unfinished: !stopped && string(message.stop_reason) === undefined };
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { hash } from "node:crypto";
+import type { Tool } from "../measure/tool.js";
+import { string } from "./json.js";
+
+const NAME_LIMIT = 128;
+const REFERENCE_LIMIT = 256;
+
+export function digest(text: string): string {
+  return hash("sha256", text, "hex").slice(0, 16);
+}
+
+/** Fit for a database key or a metric label. Text that has to change keeps a hash, so that it stays distinct. */
+function fit(text: string, limit: number): string {
+  if (text.length <= limit && !/[\p{Cc}\p{Cs}]/u.test(text)) return text;
+  return `${text.slice(0, limit - 17).replace(/[\p{Cc}\p{Cs}]/gu, " ")}~${digest(JSON.stringify(text))}`;
+}
+
+export function nameOf(value: unknown): string | undefined {
+  const text = string(value);
+  return text && fit(text, NAME_LIMIT);
+}
+
+export function referenceOf(value: string): string;
+export function referenceOf(value: unknown): string | undefined;
+export function referenceOf(value: unknown): string | undefined {
+  const text = string(value);
+  return text && fit(text, REFERENCE_LIMIT);
+}
+
+/** A top-level function may be called with its own name as its namespace, which is no scope at all. */
+export function toolOf(name: unknown, scope?: unknown): Tool {
+  const server = scope === name ? undefined : nameOf(scope);
+  return { name: nameOf(name) ?? "(unnamed)", ...(server !== undefined && { server }) };
+}
+
+/** An MCP server is a real scope, even one named like its tool. */
+export function mcpToolOf(name: unknown, server: unknown): Tool {
+  return { ...toolOf(name), server: nameOf(server) ?? "(unnamed)" };
+}
+
+/** Whether an id looks random. Counters such as `call_0` and `chatcmpl-417` come again in other conversations. */
+export function isUnique(id: string | undefined): id is string {
+  const tail = /[A-Za-z\d]{8,}$/.exec(id ?? "")?.[0];
+  return tail !== undefined && /[A-Z\d]/.test(tail);
+}

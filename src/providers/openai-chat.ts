@@ -1,0 +1,121 @@
+import type { Usage } from "../measure/exchange.js";
+import { nameOf, referenceOf, toolOf } from "./identity.js";
+import { count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
+import type { Assembler, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
+
+export const openaiChat: Reader = {
+  api: "openai.chat",
+  endpoint: (method, path) => (method === "POST" && path.endsWith("/chat/completions") ? "call" : undefined),
+  readTools: (tools) => tools.map(readTool),
+  readRequest,
+  readResponse,
+  assemble,
+};
+
+/** Tools, choices and calls all wrap their content in `function` or `custom`. */
+function inner(wrapper: Json): Json {
+  return object(wrapper.function ?? wrapper.custom);
+}
+
+function readTool(tool: Json): Offer {
+  const { name, description, parameters } = inner(tool);
+  return { ...toolOf(name ?? tool.type), deferred: false, description, schema: parameters };
+}
+
+function readRequest(body: Json): WireRequest {
+  const choice = object(body.tool_choice);
+  const allowed = object(choice.allowed_tools);
+  const [only, ...others] = objects(allowed.tools);
+  const forced = allowed.mode === "required" && only && others.length === 0 ? only : choice;
+  return { items: objects(body.messages).flatMap(readMessage), forced: nameOf(inner(forced).name) };
+}
+
+function readResponse(body: Json): WireResponse | undefined {
+  const usage = readUsage(object(body.usage));
+  if (body.error) return { state: "failed", items: [], usage };
+  if (!Array.isArray(body.choices)) return undefined;
+  // Further choices are alternatives to the first, not more calls.
+  const message = object(objects(body.choices)[0]?.message);
+  const items = readMessage({ ...message, role: "assistant" });
+  return { state: body.unfinished === true ? "unfinished" : "done", items, usage };
+}
+
+function readUsage(usage: Json): Usage {
+  const details = object(usage.prompt_tokens_details);
+  return {
+    input: count(usage.prompt_tokens),
+    output: count(usage.completion_tokens),
+    cacheRead: count(details.cached_tokens),
+    cacheWrite: count(details.cache_write_tokens),
+  };
+}
+
+function readMessage({ role, content, tool_calls, tool_call_id }: Json): Item[] {
+  if (role === "user") return [{ type: "human", text: textOf(content) }];
+  if (role === "tool") return [{ type: "result", id: referenceOf(tool_call_id) ?? "", hosted: false, content }];
+  if (role !== "assistant") return [];
+  const calls = objects(tool_calls).map((call, index): Item => {
+    const { name, arguments: json, input } = inner(call);
+    return {
+      type: "call",
+      id: referenceOf(call.id) ?? `call_${index}`,
+      tool: toolOf(name),
+      input: input ?? (typeof json === "string" ? parse(json || "{}") : (json ?? {})),
+      hosted: false,
+    };
+  });
+  return [{ type: "reply", text: textOf(content) }, ...calls];
+}
+
+interface Fragments {
+  id?: string;
+  name?: string;
+  arguments: string;
+  input?: string;
+}
+
+function assemble(): Assembler {
+  const head: Json = {};
+  const calls: Fragments[] = [];
+  const open = new Map<unknown, Fragments>();
+  let content = "";
+  let finished = false;
+
+  const addFragment = (fragment: Json): void => {
+    const id = string(fragment.id);
+    const { name, arguments: json, input } = inner(fragment);
+    let call = open.get(fragment.index);
+    // Some hosts give every call the same index, or none; a new id with a name then starts the next call.
+    if (!call || (id !== undefined && id !== call.id && string(name) !== undefined && call.name !== undefined)) {
+      call = { arguments: "" };
+      calls.push(call);
+      open.set(fragment.index, call);
+    }
+    call.id ??= id;
+    call.name ??= string(name);
+    call.arguments += isObject(json) ? JSON.stringify(json) : (string(json) ?? "");
+    if (typeof input === "string") call.input = (call.input ?? "") + input;
+  };
+
+  return {
+    add(_name, data) {
+      if (data.trim() === "[DONE]") {
+        finished = true;
+        return true;
+      }
+      const chunk = object(parse(data));
+      for (const key of ["id", "model", "error"]) head[key] ||= chunk[key];
+      head.usage = chunk.usage ?? head.usage;
+      const choice = objects(chunk.choices).find(({ index }) => !index) ?? {};
+      const delta = object(choice.delta);
+      content += textOf(delta.content);
+      objects(delta.tool_calls).forEach(addFragment);
+      finished ||= string(choice.finish_reason) !== undefined;
+      return Boolean(head.error);
+    },
+    body() {
+      const tool_calls = calls.map(({ id, ...rest }) => ({ id, function: rest }));
+      return { ...head, choices: [{ message: { content, tool_calls } }], unfinished: !finished };
+    },
+  };
+}

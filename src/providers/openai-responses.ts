@@ -1,0 +1,197 @@
+import type { Usage } from "../measure/exchange.js";
+import { type Tool, WHOLE_SERVER } from "../measure/tool.js";
+import { mcpToolOf, nameOf, referenceOf, toolOf } from "./identity.js";
+import { array, count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
+import type { Assembler, Endpoint, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
+
+const RUN_BY_THE_APP = new Set(["computer_call", "local_shell_call", "shell_call", "apply_patch_call"]);
+const OF_NO_INTEREST = new Set(["reasoning", "reasoning_deadline", "current_time_reminder"]);
+const LAST_EVENTS = new Set(["response.completed", "response.incomplete", "response.failed"]);
+
+export const openaiResponses: Reader = {
+  api: "openai.responses",
+  endpoint,
+  readTools: (tools) => tools.flatMap((tool) => readTool(tool)),
+  readRequest,
+  readResponse,
+  assemble,
+};
+
+function endpoint(method: string, path: string): Endpoint | undefined {
+  if (method === "GET") return /\/responses\/resp_[^/]+$/.test(path) ? "poll" : undefined;
+  if (method !== "POST") return undefined;
+  return path.endsWith("/responses") ? "call" : path.endsWith("/v1/conversations") ? "thread" : undefined;
+}
+
+function readTool(tool: Json, namespace?: unknown): Offer[] {
+  const { type, description, parameters: schema } = tool;
+  const deferred = tool.defer_loading === true;
+  switch (type) {
+    case "namespace":
+      return objects(tool.tools).flatMap((member) => readTool(member, tool.name));
+    case "mcp": {
+      const allowed = Array.isArray(tool.allowed_tools) ? tool.allowed_tools : object(tool.allowed_tools).tool_names;
+      const member = (name: unknown): Offer => ({ ...mcpToolOf(name, tool.server_label), deferred });
+      const server = {
+        ...member(WHOLE_SERVER),
+        disabled: Array.isArray(allowed),
+        description: tool.server_description,
+      };
+      return [server, ...array(allowed).map(member)];
+    }
+    case "tool_search":
+      return [
+        { name: type, deferred: false, kind: "search", ownSearch: tool.execution === "client", description, schema },
+      ];
+    case "function":
+    case "custom":
+    case undefined:
+      return [{ ...toolOf(tool.name, namespace), deferred, description, schema }];
+    default:
+      return [
+        { ...toolOf(string(type)?.replace(/_(use_)?preview.*$|_\d{4}_\d\d_\d\d$/, "")), deferred, kind: "builtin" },
+      ];
+  }
+}
+
+function readRequest(body: Json): WireRequest {
+  return {
+    items: typeof body.input === "string" ? [{ type: "human", text: body.input }] : readItems(body.input),
+    forced: forcedBy(object(body.tool_choice)),
+    previousResponse: referenceOf(body.previous_response_id),
+    thread: referenceOf(body.conversation) ?? referenceOf(object(body.conversation).id),
+  };
+}
+
+function forcedBy(choice: Json): string | undefined {
+  if (choice.type === "allowed_tools") {
+    const [only, ...others] = objects(choice.tools);
+    return choice.mode === "required" && only && others.length === 0 ? forcedBy(only) : undefined;
+  }
+  // A server with no tool named still leaves the model a choice.
+  return nameOf(choice.name) ?? (choice.type === "mcp" ? undefined : nameOf(choice.type));
+}
+
+function readResponse(body: Json): WireResponse | undefined {
+  const { status, background } = body;
+  const usage = readUsage(object(body.usage));
+  const failed = status === "failed" || status === "cancelled" || isObject(body.error);
+  if (failed) return { state: "failed", items: [], usage, background: background === true };
+  if (!Array.isArray(body.output)) return undefined;
+  if (status === "queued" || status === "in_progress") {
+    return { state: background === true || status === "queued" ? "queued" : "unfinished", items: [], usage };
+  }
+  return { state: "done", items: readItems(body.output), usage, background: background === true };
+}
+
+function readUsage(usage: Json): Usage {
+  const details = object(usage.input_tokens_details);
+  return {
+    input: count(usage.input_tokens),
+    output: count(usage.output_tokens),
+    cacheRead: count(details.cached_tokens),
+    cacheWrite: count(details.cache_write_tokens),
+  };
+}
+
+function readItems(list: unknown): Item[] {
+  // A hosted search has no call id, so its output answers the oldest search that is still open.
+  const openSearches: string[] = [];
+  return objects(list).flatMap((item, index): Item[] => {
+    const itemId = referenceOf(item.id);
+    const callId = referenceOf(item.call_id);
+    const id = callId ?? itemId ?? `item_${index}`;
+    const hosted = item.execution === "server" || (item.execution !== "client" && callId === undefined);
+    if (item.type === "tool_search_call") {
+      if (callId === undefined) openSearches.push(id);
+      const mode = !hosted ? "custom" : Array.isArray(object(item.arguments).paths) ? "name" : "unknown";
+      return [{ type: "search", id, itemId, mode, input: item.arguments, hosted }];
+    }
+    if (item.type === "tool_search_output") {
+      const answers = callId ?? openSearches.shift() ?? id;
+      const error = item.status === "incomplete" || item.status === "failed" ? item.status : undefined;
+      // Members come grouped under their namespace, which loses their order.
+      const unordered = objects(item.tools).some((tool) => tool.type === "mcp" || array(tool.tools).length > 1);
+      return [{ type: "result", id: answers, hosted, found: toolsIn(item.tools), unordered, error }];
+    }
+    return readItem(item, id, itemId);
+  });
+}
+
+function toolsIn(definitions: unknown): Tool[] {
+  const offers = objects(definitions).flatMap((tool) => readTool(tool));
+  return offers.flatMap(({ name, server, disabled }) => (disabled ? [] : [server ? { name, server } : { name }]));
+}
+
+function readItem(item: Json, id: string, itemId: string | undefined): Item[] {
+  const type = string(item.type) ?? (item.role === undefined ? "item_reference" : "message");
+  const call = { type: "call", id, itemId, hosted: false, caller: referenceOf(object(item.caller).caller_id) } as const;
+  const cutOff = item.status === "incomplete";
+  switch (type) {
+    case "message":
+      if (item.role === "user") return [{ type: "human", text: textOf(item.content) }];
+      return item.role === "assistant" ? [{ type: "reply", text: textOf(item.content), id: itemId }] : [];
+    case "function_call":
+      return cutOff ? [] : [{ ...call, tool: toolOf(item.name, item.namespace), input: argumentsOf(item) }];
+    case "custom_tool_call":
+      return cutOff ? [] : [{ ...call, tool: toolOf(item.name, item.namespace), input: item.input }];
+    case "mcp_approval_request":
+      return [{ ...call, tool: mcpToolOf(item.name, item.server_label), input: argumentsOf(item) }];
+    case "mcp_approval_response":
+      return [{ type: "approval", id: referenceOf(item.approval_request_id) ?? id }];
+    case "mcp_call": {
+      const choice = { id: referenceOf(item.approval_request_id) ?? id, hosted: true };
+      const error = item.error || item.status === "failed" ? "error" : undefined;
+      return [
+        { ...call, ...choice, tool: mcpToolOf(item.name, item.server_label), input: argumentsOf(item) },
+        { type: "result", ...choice, error, content: item.output },
+      ];
+    }
+    case "mcp_list_tools":
+      return [{ type: "listing", server: nameOf(item.server_label) ?? "", tools: objects(item.tools) }];
+    case "additional_tools":
+      return [{ type: "load", tools: toolsIn(item.tools) }];
+    case "compaction":
+      return [{ type: "compaction", text: string(item.encrypted_content) ?? "", id: itemId }];
+    case "item_reference":
+      return [{ type: "reference", id }];
+  }
+  if (type.endsWith("_output")) {
+    const hosted = type === "program_output";
+    return [{ type: "result", id, hosted, content: item.output ?? item.result }];
+  }
+  if (type.endsWith("_call") || type === "program") {
+    const tool = toolOf(type.replace(/_call$/, ""));
+    return [{ ...call, tool, input: {}, builtin: true, hosted: !RUN_BY_THE_APP.has(type) }];
+  }
+  return OF_NO_INTEREST.has(type) ? [] : [{ type: "unknown" }];
+}
+
+function argumentsOf(item: Json): unknown {
+  return typeof item.arguments === "string" ? parse(item.arguments || "{}") : (item.arguments ?? {});
+}
+
+function assemble(): Assembler {
+  let response: Json = { status: "in_progress" };
+  const done: unknown[] = [];
+
+  return {
+    add(name, data) {
+      // Deltas are most of a stream, and the finished items repeat all that they say.
+      if (name?.endsWith(".delta")) return false;
+      const event = object(parse(data));
+      const type = string(event.type) ?? name ?? "";
+      if (isObject(event.response)) response = { ...event.response, tools: undefined };
+      // An item's call id can change between its start and its end, so only the end is read.
+      if (type === "response.output_item.done") done.push(event.item);
+      if (type === "error") response.status = "failed";
+      else if (LAST_EVENTS.has(type)) response.status = type.slice("response.".length);
+      return type === "error" || LAST_EVENTS.has(type);
+    },
+    body() {
+      // The last event repeats every item, and alone has them all where a stream was resumed.
+      const repeated = array(response.output);
+      return { ...response, output: repeated.length > done.length ? repeated : done };
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import type { SearchMode, StepId, Usage } from "../measure/exchange.js";
+import type { Tool } from "../measure/tool.js";
+import type { Json } from "./json.js";
+
+/** A tool as a request or a server lists it. */
+export interface Offer extends Tool {
+  deferred: boolean;
+  kind?: "search" | "builtin";
+  /** A search that the app runs. */
+  ownSearch?: boolean;
+  /** A member of an MCP server that is switched off. */
+  disabled?: boolean;
+  description?: unknown;
+  schema?: unknown;
+}
+
+export interface CallItem extends StepId {
+  type: "call";
+  tool: Tool;
+  /** `undefined` where the arguments are broken JSON. */
+  input: unknown;
+  /** The provider runs it, so the app need not answer. */
+  hosted: boolean;
+  builtin?: boolean;
+  /** The id of the program that made the call. */
+  caller?: string;
+}
+
+export interface SearchItem extends StepId {
+  type: "search";
+  mode: SearchMode;
+  input: unknown;
+  hosted: boolean;
+}
+
+export interface ResultItem extends StepId {
+  type: "result";
+  hosted: boolean;
+  /** Present where the format itself says that these tools were found. */
+  found?: Tool[];
+  unordered?: boolean;
+  error?: string;
+  content?: unknown;
+}
+
+/** A server's own list of its tools. */
+export interface ListingItem {
+  type: "listing";
+  server: string;
+  tools: Json[];
+}
+
+/** One piece of a conversation, the same for every wire format and for histories and responses alike. */
+export type Item =
+  | { type: "human"; text: string }
+  | { type: "reply"; text: string; id?: string }
+  | { type: "compaction"; text: string; id?: string }
+  | CallItem
+  | SearchItem
+  | ResultItem
+  | ListingItem
+  | { type: "load"; tools: Tool[] }
+  | { type: "unload"; tools: Tool[] }
+  /** Stands for an item that the provider holds. */
+  | { type: "reference"; id: string }
+  /** The app's answer to a request for approval. */
+  | { type: "approval"; id: string }
+  | { type: "unknown" };
+
+export interface WireRequest {
+  items: Item[];
+  /** The one tool that `tool_choice` demands. */
+  forced?: string;
+  previousResponse?: string;
+  /** A conversation that the provider holds. */
+  thread?: string;
+}
+
+export interface WireResponse {
+  /** `queued` goes on in the background; `unfinished` is a stream that stopped early. */
+  state: "done" | "paused" | "queued" | "failed" | "unfinished";
+  background?: boolean;
+  items: Item[];
+  usage: Usage;
+}
+
+/** Rebuilds, from server-sent events, the body that the same call would have had without streaming. */
+export interface Assembler {
+  /** Returns true at the stream's last event. */
+  add(event: string | undefined, data: string): boolean;
+  body(): Json;
+}
+
+/** `call` asks the model. `poll` fetches a background response. `thread` starts a conversation at the provider. */
+export type Endpoint = "call" | "poll" | "thread";
+
+/** One wire format. Every format keeps `id`, `model` and `tools` at the top of its bodies. */
+export interface Reader {
+  api: string;
+  endpoint(method: string, path: string): Endpoint | undefined;
+  readTools(tools: Json[]): Offer[];
+  readRequest(body: Json): WireRequest;
+  /** `undefined` for a body that is not of this format. */
+  readResponse(body: Json): WireResponse | undefined;
+  assemble(): Assembler;
+}
+
+export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };

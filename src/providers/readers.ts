@@ -1,0 +1,21 @@
+import { anthropicMessages } from "./anthropic.js";
+import { openaiChat } from "./openai-chat.js";
+import { openaiResponses } from "./openai-responses.js";
+import type { Endpoint, Reader } from "./reader.js";
+
+const READERS: Reader[] = [anthropicMessages, openaiResponses, openaiChat];
+
+export interface Route {
+  reader: Reader;
+  endpoint: Endpoint;
+}
+
+/** Goes by the path alone, since gateways and clouds serve the same formats from any host. */
+export function routeOf(method: string, url: string): Route | undefined {
+  const path = url.split(/[?#]/, 1)[0]?.replace(/\/$/, "") ?? "";
+  for (const reader of READERS) {
+    const endpoint = reader.endpoint(method.toUpperCase(), path);
+    if (endpoint) return { reader, endpoint };
+  }
+  return undefined;
+}

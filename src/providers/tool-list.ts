@@ -1,0 +1,123 @@
+import { type Catalogue, type CatalogueTool, indexOf } from "../measure/catalogue.js";
+import { groupBy, sum, uniqueBy } from "../measure/collections.js";
+import { bareTool, type Tool, toolId, WHOLE_SERVER } from "../measure/tool.js";
+import { digest, mcpToolOf, toolOf } from "./identity.js";
+import { type Json, object } from "./json.js";
+import type { Offer } from "./reader.js";
+import { type ArgumentCheck, argumentCheck } from "./schema.js";
+
+const CHARACTERS_PER_TOKEN = 4;
+
+/** A catalogue with its definitions as JSON, by hash. A definition is a name, a description and a schema, no more. */
+export interface CatalogueRecord {
+  catalogue: Catalogue;
+  definitions: Map<string, string>;
+}
+
+/** A sum, so that order does not matter and a tool can be taken out again. */
+function addUp(tools: CatalogueTool[]): bigint {
+  return tools.reduce((total, { hash }) => total + BigInt(`0x${hash}`), 0n);
+}
+
+/** One list of tools, read once and then asked about on every call that sends it. */
+export class ToolList implements CatalogueRecord {
+  readonly catalogue: Catalogue;
+  readonly definitions = new Map<string, string>();
+  readonly order: string;
+  readonly bytes: number;
+  /** The format itself marks one of these tools as a search that the app runs. */
+  readonly ownSearch: boolean;
+  readonly #sum: bigint;
+  readonly #scoped: Map<string, Offer>;
+  readonly #scopedByName: Map<string, Offer[]>;
+  readonly #servers: string[];
+  readonly #checks = new Map<string, ArgumentCheck>();
+
+  constructor(offers: Offer[], source: Catalogue["source"], server?: string) {
+    const enabled = uniqueBy(offers, toolId).filter((offer) => !offer.disabled);
+    const tools = enabled.map((offer) => this.#define(offer));
+    const entries = tools.map(({ hash, deferred }) => `${hash}${deferred ? "*" : ""}`);
+    const id = digest([source, server, ...entries.sort()].join());
+    this.catalogue = { id, source, ...(server !== undefined && { server }), tools };
+    this.order = digest(tools.map(({ hash }) => hash).join());
+    this.bytes = sum([...this.definitions.values()].map((definition) => definition.length));
+    this.ownSearch = offers.some((offer) => offer.ownSearch);
+    this.#sum = addUp(tools);
+
+    const scoped = offers.flatMap(({ name, server, deferred, disabled }) =>
+      server === undefined ? [] : [{ name, server, deferred, disabled }],
+    );
+    this.#scoped = new Map(scoped.map((offer) => [toolId(offer), offer]));
+    this.#scopedByName = groupBy(scoped, (offer) => offer.name);
+    this.#servers = [...new Set(scoped.map((offer) => offer.server))].sort((a, b) => b.length - a.length);
+  }
+
+  #define({ name, server, deferred, kind, description, schema }: Offer): CatalogueTool {
+    const definition = JSON.stringify({ name, server, description, schema });
+    const hash = digest(definition);
+    this.definitions.set(hash, definition);
+    const tokens = Math.ceil(definition.length / CHARACTERS_PER_TOKEN);
+    return { ...bareTool({ name, server }), hash, tokens, ...(deferred && { deferred }), ...(kind && { kind }) };
+  }
+
+  get defers(): boolean {
+    return indexOf(this.catalogue).defers;
+  }
+
+  find(tool: Tool): CatalogueTool | undefined {
+    return indexOf(this.catalogue).byId.get(toolId(tool));
+  }
+
+  /** A hash of the definitions, whatever their order and deferral, less any that a search put on the wire. */
+  version(revealed: Iterable<Tool> = []): string {
+    const less = addUp([...revealed].flatMap((tool) => this.find(tool) ?? []));
+    return BigInt.asUintN(64, this.#sum - less)
+      .toString(16)
+      .padStart(16, "0");
+  }
+
+  /** Gives a bare name its scope: searches call an MCP tool `{server}_{name}`, and calls may omit a namespace. */
+  scope(tool: Tool): Tool {
+    if (tool.server !== undefined || this.#servers.length === 0 || this.find(tool)) return tool;
+    const [only, ...others] = this.#scopedByName.get(tool.name) ?? [];
+    if (only && others.length === 0) return bareTool(only);
+    const server = this.#servers.find((each) => tool.name.startsWith(`${each}_`));
+    return server === undefined ? tool : { name: tool.name.slice(server.length + 1), server };
+  }
+
+  /** A server's own list, with the deferral and the switches that this request sets for it. */
+  listing(server: string, tools: Json[]): ToolList {
+    const setting = (name: string): Offer | undefined => this.#scoped.get(toolId({ name, server }));
+    const offers = tools.map(({ name, description, input_schema }): Offer => {
+      const tool = mcpToolOf(name, server);
+      const { deferred = false, disabled } = setting(tool.name) ?? setting(WHOLE_SERVER) ?? {};
+      return { ...tool, deferred, disabled, description, schema: input_schema };
+    });
+    return new ToolList(offers, "server", server);
+  }
+
+  /** True also for a tool that is not in this list. */
+  accepts(tool: Tool, input: unknown): boolean {
+    const hash = this.find(tool)?.hash;
+    if (hash === undefined) return true;
+    const check = this.#checks.get(hash) ?? argumentCheck(this.definitions.get(hash) ?? "{}");
+    this.#checks.set(hash, check);
+    return check(input);
+  }
+}
+
+/** The app's `catalogue` option: names, or definitions as Anthropic, OpenAI or MCP write them. */
+export function declaredList(tools: readonly unknown[]): ToolList {
+  const read = (entry: unknown, namespace?: unknown): Offer[] => {
+    const outer = typeof entry === "string" ? { name: entry } : object(entry);
+    if (Array.isArray(outer.tools)) return outer.tools.flatMap((member) => read(member, outer.name));
+    const tool = object(outer.function ?? outer);
+    if (typeof tool.name !== "string") return [];
+    const schema = tool.input_schema ?? tool.inputSchema ?? tool.parameters;
+    return [{ ...toolOf(tool.name, namespace), deferred: true, description: tool.description, schema }];
+  };
+  return new ToolList(
+    tools.flatMap((tool) => read(tool)),
+    "app",
+  );
+}

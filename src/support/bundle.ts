@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** The path of one of our own files, or `undefined` where a bundler has folded them into the app. */
+export function ownFile(fromSourceRoot: string): string | undefined {
+  try {
+    const path = fileURLToPath(new URL(`../${fromSourceRoot}`, import.meta.url));
+    return import.meta.url.endsWith("/support/bundle.js") && existsSync(path) ? path : undefined;
+  } catch {
+    // A CommonJS bundle has no `import.meta.url`.
+    return undefined;
+  }
+}
+
+/** A `require` that bundlers do not follow, for a native module that may be absent. */
+export function runtimeRequire(): NodeJS.Require {
+  return createRequire(import.meta.url ?? process.argv[1] ?? join(process.cwd(), "index.js"));
+}
+
+/** Imports a CommonJS package. In an ESM bundle it finds no `require` for Node's own modules, so it is lent one. */
+export async function importCommonJs<T>(load: () => Promise<T>): Promise<T> {
+  if (ownFile("index.js") || "require" in globalThis) return load();
+  Reflect.set(globalThis, "require", runtimeRequire());
+  try {
+    return await load();
+  } finally {
+    Reflect.deleteProperty(globalThis, "require");
+  }
+}

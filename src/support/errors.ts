@@ -1,0 +1,10 @@
+/** The caller's input is at fault, and sending it again will not help. */
+export class InvalidInputError extends Error {
+  override name = "InvalidInputError";
+}
+
+export function messageOf(error: unknown): string {
+  // A refused connection to a name with several addresses has no message of its own.
+  if (error instanceof AggregateError && error.message === "") return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,61 @@
+import { messageOf } from "./errors.js";
+import { redactKeys } from "./redact.js";
+
+export const DROP_REASONS = ["queue_full", "store_error", "expired", "too_large", "internal_error", "closed"] as const;
+export type DropReason = (typeof DROP_REASONS)[number];
+
+const DROP_WARNINGS: Record<DropReason, string> = {
+  queue_full: "the queue is full, so exchanges are being dropped",
+  store_error: "the store keeps failing, so exchanges are being dropped",
+  expired: "a response was never read to its end, and was dropped",
+  too_large: "a response was too large to read, and was dropped",
+  internal_error: "an exchange could not be read, and was dropped",
+  closed: "an exchange ended after close(), and was dropped",
+};
+
+/** Our own troubles. Each is counted every time and warned of once. */
+export class Health {
+  readonly dropped = new Map<DropReason, number>();
+  storeErrors = 0;
+  callbackErrors = 0;
+  readonly #warned = new Set<string>();
+  readonly #onWarning: (message: string) => void;
+
+  constructor(onWarning: (message: string) => void) {
+    this.#onWarning = onWarning;
+  }
+
+  drop(reason: DropReason, count = 1, cause?: unknown): void {
+    this.dropped.set(reason, (this.dropped.get(reason) ?? 0) + count);
+    // What a failing store causes is the same incident, and has had its warning.
+    if (this.#warned.has("store") && (reason === "queue_full" || reason === "store_error")) return;
+    this.warn(reason, DROP_WARNINGS[reason], cause);
+  }
+
+  storeFailed(cause: unknown): void {
+    this.storeErrors++;
+    this.warn("store", "the store failed; exchanges wait in a bounded queue, and drops are counted", cause);
+  }
+
+  /** Ends the incident, so that the next one is warned of again. */
+  storeRecovered(): void {
+    this.#warned.delete("store");
+  }
+
+  callbackFailed(name: string): void {
+    this.callbackErrors++;
+    // The error may quote the very text that the callback was given to clean.
+    this.warn(name, `the ${name} callback threw or returned no string, so the text was not kept`);
+  }
+
+  warn(kind: string, message: string, cause?: unknown): void {
+    if (this.#warned.has(kind)) return;
+    this.#warned.add(kind);
+    try {
+      const text = redactKeys(`toolsight: ${message}${cause === undefined ? "" : ` (${messageOf(cause)})`}`);
+      Promise.resolve(this.#onWarning(text)).catch(() => this.callbackErrors++);
+    } catch {
+      this.callbackErrors++;
+    }
+  }
+}
