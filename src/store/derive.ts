@@ -1,0 +1,83 @@
+import type { Exchange } from "../measure/exchange.js";
+import { advance, asCounters } from "../measure/first-seen.js";
+import { tallyExchange, tallyTurn } from "../measure/scoring.js";
+import { DEFINITIONS, type Total } from "../measure/tally.js";
+import { outcomeOf } from "../measure/view.js";
+import { regroup } from "./grouping.js";
+import { join, labelsNaming } from "./joining.js";
+import { link } from "./linking.js";
+import { RollupChanges } from "./rollups.js";
+import { inChunks, type Tables } from "./schema.js";
+import type { TurnRow, Workspace } from "./workspace.js";
+
+/** Brings all that is derived up to date with new exchanges. Returns what was counted for the first time. */
+export async function deriveFromExchanges(workspace: Workspace, fresh: Exchange[]): Promise<Total[]> {
+  const changes = new RollupChanges();
+  const firstSeen = fresh.flatMap((exchange) => {
+    const tally = tallyExchange(exchange);
+    workspace.exchanges.set(exchange);
+    changes.add(workspace.shardOf(exchange.id), exchange.position, tally, 1);
+    return asCounters(tally);
+  });
+
+  const moves = await link(
+    workspace,
+    fresh.filter(({ failure }) => failure === undefined),
+  );
+  const { touched, absorbed, references } = await regroup(workspace, moves);
+  const relabelled = await join(workspace, await labelsNaming(workspace.db, references));
+  await remove(workspace, absorbed, changes);
+  return [...firstSeen, ...(await retally(workspace, [...touched, ...relabelled], changes))];
+}
+
+/** The same for labels that were added, changed or withdrawn. */
+export async function deriveFromLabels(workspace: Workspace, ids: string[]): Promise<Total[]> {
+  return retally(workspace, await join(workspace, ids), new RollupChanges());
+}
+
+async function remove(workspace: Workspace, rows: TurnRow[], changes: RollupChanges): Promise<void> {
+  for (const { id, position, tally } of rows) if (tally) changes.add(workspace.shardOf(id), position, tally, -1);
+  await inChunks(
+    rows.map(({ id }) => id),
+    (ids) =>
+      workspace.db
+        .deleteFrom("toolsight_turns")
+        .where("shard", "in", workspace.shardsOf(ids))
+        .where("id", "in", ids)
+        .execute(),
+  );
+}
+
+/** Subtracts what each turn last added, and adds what it comes to now. */
+async function retally(workspace: Workspace, ids: string[], changes: RollupChanges): Promise<Total[]> {
+  const firstSeen: Total[] = [];
+  const rows: Tables["toolsight_turns"][] = [];
+  for (const { row, turn, assessment } of await workspace.judge(await workspace.turns.load(ids))) {
+    const { id, position, tally: former } = row;
+    const shard = workspace.shardOf(id);
+    const tally = tallyTurn(turn, assessment);
+    if (former) changes.add(shard, position, former, -1);
+    changes.add(shard, position, tally, 1);
+
+    const counted = advance([...(former ? asCounters(former) : []), ...(row.overcounted ?? [])], asCounters(tally));
+    firstSeen.push(...counted.firstSeen);
+    const overcounted = counted.overcounted.length > 0 ? counted.overcounted : undefined;
+    const body = JSON.stringify(Object.assign(row, { tally, definitions: DEFINITIONS, overcounted }));
+    const { agent, probe } = tally.slice;
+    rows.push({ shard, id, position, agent, probe: Number(probe), outcome: outcomeOf(assessment) ?? "", body });
+  }
+
+  await inChunks(rows, (chunk) =>
+    workspace.db
+      .insertInto("toolsight_turns")
+      .values(chunk)
+      .onConflict((conflict) =>
+        conflict
+          .columns(["shard", "id"])
+          .doUpdateSet((eb) => ({ outcome: eb.ref("excluded.outcome"), body: eb.ref("excluded.body") })),
+      )
+      .execute(),
+  );
+  await changes.write(workspace.db);
+  return firstSeen;
+}

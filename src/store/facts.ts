@@ -1,0 +1,105 @@
+import type { Catalogue } from "../measure/catalogue.js";
+import { groupBy, uniqueBy } from "../measure/collections.js";
+import type { Exchange } from "../measure/exchange.js";
+import { byRevision, type Revision } from "../measure/label.js";
+import { digest } from "../providers/identity.js";
+import type { CatalogueRecord } from "../providers/tool-list.js";
+import { redactKeys } from "../support/redact.js";
+import { type Db, decode, inChunks } from "./schema.js";
+
+const MAX_CACHED_TOOLS = 200_000;
+
+/** Returns the exchanges that the store did not have. */
+export async function insertExchanges(db: Db, bodies: string[]): Promise<Exchange[]> {
+  const offered = uniqueBy(
+    bodies.map((body) => ({ body, exchange: decode<Exchange>(body) })),
+    ({ exchange }) => exchange.id,
+  );
+  const inserted = await inChunks(offered, (chunk) =>
+    db
+      .insertInto("toolsight_exchanges")
+      .values(chunk.map(({ body, exchange: { id, position } }) => ({ id, position, body })))
+      .onConflict((conflict) => conflict.doNothing())
+      .returning("id")
+      .execute(),
+  );
+  const fresh = new Set(inserted.map(({ id }) => id));
+  return offered.map(({ exchange }) => exchange).filter(({ id }) => fresh.has(id));
+}
+
+export async function selectExchanges(db: Db, ids: string[]): Promise<Exchange[]> {
+  const rows = await db.selectFrom("toolsight_exchanges").select("body").where("id", "in", ids).execute();
+  return rows.map(({ body }) => decode<Exchange>(body));
+}
+
+export async function insertCatalogues(db: Db, records: CatalogueRecord[]): Promise<void> {
+  const inserted = await inChunks(records, (chunk) =>
+    db
+      .insertInto("toolsight_catalogues")
+      .values(chunk.map(({ catalogue }) => ({ id: catalogue.id, body: JSON.stringify(catalogue) })))
+      .onConflict((conflict) => conflict.doNothing())
+      .returning("id")
+      .execute(),
+  );
+  const fresh = new Set(inserted.map(({ id }) => id));
+  const definitions = records.flatMap(({ catalogue, definitions }) =>
+    fresh.has(catalogue.id) ? [...definitions] : [],
+  );
+  await inChunks(new Map(definitions), (chunk) =>
+    db
+      .insertInto("toolsight_definitions")
+      .values(chunk.map(([hash, body]) => ({ hash, body: redactKeys(body) })))
+      .onConflict((conflict) => conflict.doNothing())
+      .execute(),
+  );
+}
+
+/** A catalogue's id is a hash of its content, so a cached one can never be stale. */
+export class CatalogueCache {
+  readonly #cached = new Map<string, Catalogue>();
+  #tools = 0;
+
+  async load(db: Db, ids: Iterable<string>): Promise<Map<string, Catalogue>> {
+    const found = new Map<string, Catalogue>();
+    const missing: string[] = [];
+    for (const id of new Set(ids)) {
+      const cached = this.#cached.get(id);
+      if (cached) found.set(id, cached);
+      else missing.push(id);
+    }
+    const rows = await inChunks(missing, (chunk) =>
+      db.selectFrom("toolsight_catalogues").select("body").where("id", "in", chunk).execute(),
+    );
+    for (const catalogue of rows.map(({ body }) => decode<Catalogue>(body))) {
+      found.set(catalogue.id, catalogue);
+      this.#remember(catalogue);
+    }
+    return found;
+  }
+
+  #remember(catalogue: Catalogue): void {
+    if (this.#tools > MAX_CACHED_TOOLS) {
+      this.#cached.clear();
+      this.#tools = 0;
+    }
+    this.#cached.set(catalogue.id, catalogue);
+    this.#tools += catalogue.tools.length + 1;
+  }
+}
+
+export async function insertRevision(db: Db, revision: Revision): Promise<void> {
+  const body = JSON.stringify(revision);
+  await db
+    .insertInto("toolsight_labels")
+    .values({ id: revision.id, position: revision.position, digest: digest(body), body })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** Every revision of each label, oldest first. */
+export async function selectRevisions(db: Db, ids: Iterable<string>): Promise<Map<string, Revision[]>> {
+  const rows = await inChunks(ids, (chunk) =>
+    db.selectFrom("toolsight_labels").select("body").where("id", "in", chunk).execute(),
+  );
+  return groupBy(rows.map(({ body }) => decode<Revision>(body)).sort(byRevision), ({ id }) => id);
+}

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from "node:util";
+import { expectationOf } from "../measure/expectation.js";
+import { isWithdrawal, type Label } from "../measure/label.js";
+import { toolId } from "../measure/tool.js";
+import { deriveFromLabels } from "./derive.js";
+import { insertRevision, selectRevisions } from "./facts.js";
+import { turnFinder } from "./joining.js";
+import type { NewLabel, Receipt, WithdrawalReceipt, Written } from "./store.js";
+import type { Workspace } from "./workspace.js";
+
+const MAX_CANDIDATES = 50;
+
+export async function addLabel(workspace: Workspace, input: NewLabel): Promise<Written<Receipt>> {
+  const { id, reference, source, claim, mayBeRetry } = input;
+  let label: Label = { id, position: input.position, reference, source, ...claim };
+  if (mayBeRetry) {
+    const revisions = (await selectRevisions(workspace.db, [id])).get(id) ?? [];
+    const last = revisions.findLast((revision) => !isWithdrawal(revision));
+    const repeats = last && isDeepStrictEqual(last, { ...label, position: last.position });
+    // A retry is the fact that is already there. A label that its own withdrawal overtook goes before that.
+    const position = repeats ? last.position : last ? undefined : revisions[0]?.position;
+    label = { ...label, position: position ?? Math.max(label.position, (revisions.at(-1)?.position ?? 0) + 1) };
+  }
+  await insertRevision(workspace.db, label);
+  const firstSeen = await deriveFromLabels(workspace, [id]);
+  const withdrawn = workspace.labels.get(id) === undefined;
+  return { result: { ...(await receiptFor(workspace, label)), ...(withdrawn && { withdrawn }) }, firstSeen };
+}
+
+export async function withdrawLabel(
+  workspace: Workspace,
+  id: string,
+  now: number,
+): Promise<Written<WithdrawalReceipt>> {
+  const revisions = (await selectRevisions(workspace.db, [id])).get(id) ?? [];
+  const last = revisions.at(-1);
+  if (!last || !isWithdrawal(last)) {
+    // Never before the label, whatever the two clocks said.
+    await insertRevision(workspace.db, { id, position: Math.max(now, last?.position ?? 0), withdrawn: true });
+  }
+  const status = revisions.every(isWithdrawal) ? "pending" : "withdrawn";
+  return { result: { id, status }, firstSeen: await deriveFromLabels(workspace, [id]) };
+}
+
+async function receiptFor(workspace: Workspace, label: Label): Promise<Receipt> {
+  const { id } = label;
+  const meant = (await turnFinder(workspace.db, [label]))(label);
+  if (meant.length > 1) return { id, status: "ambiguous", candidates: meant.slice(-MAX_CANDIDATES) };
+  const [row] = await workspace.turns.load(meant);
+  if (!row) return { id, status: "pending" };
+
+  const turn = (await workspace.assembler([row]))(row);
+  const { candidates, resolved, needs = [] } = expectationOf(turn, label);
+  if (candidates.length > 0) {
+    return { id, status: "ambiguous", turn: row.id, candidates: [...new Set(candidates)].slice(0, MAX_CANDIDATES) };
+  }
+  const absent = needs.flat().filter((tool) => !turn.reach.standing(tool).inCatalogue);
+  return {
+    id,
+    status: "joined",
+    turn: row.id,
+    ...(resolved.length > 0 && { resolved: Object.fromEntries(resolved) }),
+    ...(absent.length > 0 && { notInCatalogue: absent.map(toolId) }),
+  };
+}

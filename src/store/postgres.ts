@@ -1,0 +1,42 @@
+import { PostgresDialect, sql } from "kysely";
+import { importCommonJs } from "../support/bundle.js";
+import type { Engine } from "./database.js";
+
+/** Any fixed number would do; this one spells "tool". */
+const WRITE_LOCK = 0x74_6f_6f_6c;
+const BIGINT = 20;
+const NUMERIC = 1700;
+
+export async function postgresEngine(url: string): Promise<Engine> {
+  const { default: pg } = await importCommonJs(() => import("pg"));
+  // Our own parsers, because the global ones belong to the host. No count or time of ours passes 2^53.
+  const types = new pg.TypeOverrides();
+  for (const type of [BIGINT, NUMERIC]) types.setTypeParser(type, Number);
+  const pool = new pg.Pool({
+    connectionString: url,
+    types,
+    max: 4,
+    connectionTimeoutMillis: 5000,
+    query_timeout: 60_000,
+    keepAlive: true,
+    allowExitOnIdle: true,
+    application_name: "toolsight",
+  });
+  // A lost connection also fails its query, which is where it is reported. Unheard, it would end the process.
+  pool.on("error", () => undefined);
+  pool.on("connect", (client) => client.on("error", () => undefined));
+
+  return {
+    dialect: new PostgresDialect({ pool }),
+    setUp: [],
+    beginRead: ["begin isolation level repeatable read read only"],
+    beginWrite: [
+      // The time-out frees the lock if its holder is frozen, as serverless functions are between requests.
+      "begin isolation level read committed; set local idle_in_transaction_session_timeout = '30s'",
+      `select pg_advisory_xact_lock(${WRITE_LOCK}, hashtext(current_schema()))`,
+    ],
+    isBusy: () => false,
+    keyedTable: sql``,
+    shards: 16,
+  };
+}

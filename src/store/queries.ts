@@ -1,0 +1,100 @@
+import { type SelectQueryBuilder, sql } from "kysely";
+import { buildReport, type Report, type ReportInput } from "../measure/report.js";
+import { viewOf } from "../measure/view.js";
+import { InvalidInputError } from "../support/errors.js";
+import { FINEST_GRAIN, positionsOf, selectTotals } from "./rollups.js";
+import { type Db, decode, type Tables } from "./schema.js";
+import type { Selection, Summary, TurnPage, TurnSelection } from "./store.js";
+import type { TurnRow, Workspace } from "./workspace.js";
+
+const UNJOINED_LISTED = 100;
+/** How far back from an agent's latest turn to look for one with tools. */
+const TURNS_SEARCHED = 20;
+
+function newestTurns(db: Db, selection: Selection): SelectQueryBuilder<Tables, "toolsight_turns", { body: string }> {
+  const [from, to] = positionsOf(selection);
+  return db
+    .selectFrom("toolsight_turns")
+    .select("body")
+    .where((eb) => eb.and({ probe: Number(selection.probes), agent: selection.agent }))
+    .where("position", ">=", from)
+    .where("position", "<", to)
+    .orderBy("position", "desc")
+    .orderBy("id", "desc");
+}
+
+export async function selectTurns(workspace: Workspace, selection: TurnSelection): Promise<TurnPage> {
+  const { limit, cursor, outcome } = selection;
+  let query = newestTurns(workspace.db, selection).limit(limit + 1);
+  if (outcome !== undefined) query = query.where("outcome", "=", outcome);
+  if (cursor !== undefined) {
+    const [, position, id = ""] = /^(\d{1,16}) (\P{Cc}+)$/u.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+    if (position === undefined) throw new InvalidInputError("cursor: not a `next` that turns() gave");
+    query = query
+      .where("position", "<=", Number(position))
+      .where((eb) => eb("position", "<", Number(position)).or("id", "<", id));
+  }
+  const rows = (await query.execute()).map(({ body }) => decode<TurnRow>(body));
+  const items = (await workspace.judge(rows.slice(0, limit))).map(({ turn, assessment }) => viewOf(turn, assessment));
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return last ? { items, next: Buffer.from(`${last.position} ${last.id}`).toString("base64url") } : { items };
+}
+
+export async function selectReport(workspace: Workspace, selection: Selection, top: number): Promise<Report> {
+  const totals = await selectTotals(workspace.db, selection, true);
+  const agents = new Set(
+    totals.flatMap(({ name, agent, catalogue }) => (name === "turns" && catalogue ? [agent] : [])),
+  );
+  const latest: ReportInput["latest"] = [];
+  for (const agent of [...agents].sort().slice(0, top)) {
+    const rows = await newestTurns(workspace.db, { ...selection, agent })
+      .limit(TURNS_SEARCHED)
+      .execute();
+    const row = rows.map(({ body }) => decode<TurnRow>(body)).find(({ tally }) => tally?.slice.catalogue);
+    if (!row) continue;
+    const { first, reach } = (await workspace.assembler([row]))(row);
+    latest.push({ agent, version: first.version ?? "", catalogues: reach.atStart });
+  }
+
+  const unjoined = await unjoinedLabels(workspace.db, selection)
+    .select(["id", "reference", "status"])
+    .orderBy("position", "desc")
+    .orderBy("id")
+    .limit(UNJOINED_LISTED)
+    .$narrowType<{ status: "pending" | "ambiguous" }>()
+    .execute();
+  const labels = { ...(await countUnjoined(workspace.db, selection)), unjoined: unjoined.map((row) => ({ ...row })) };
+  return buildReport({ totals, latest, labels, top });
+}
+
+export async function selectSummary(db: Db, since: number[]): Promise<Summary> {
+  const windows: Summary["windows"] = [];
+  for (const time of since) {
+    // Back to the start of a bucket, so that a scrape never has to read turns.
+    const from = Math.floor(time / FINEST_GRAIN) * FINEST_GRAIN;
+    windows.push(await selectTotals(db, { from, probes: false }, false));
+  }
+  return { windows, unjoinedLabels: await countUnjoined(db, {}) };
+}
+
+/** A label with no turn has no agent, and no time but its own. */
+function unjoinedLabels(
+  db: Db,
+  range: Pick<Selection, "from" | "to">,
+): SelectQueryBuilder<Tables, "toolsight_label_states", object> {
+  const [from, to] = positionsOf(range);
+  return db
+    .selectFrom("toolsight_label_states")
+    .where("turn_id", "=", sql.lit(""))
+    .where("position", ">=", from)
+    .where("position", "<", to);
+}
+
+async function countUnjoined(db: Db, range: Pick<Selection, "from" | "to">): Promise<Summary["unjoinedLabels"]> {
+  const rows = await unjoinedLabels(db, range)
+    .select((eb) => ["status", eb.fn.countAll<number>().as("labels")])
+    .groupBy("status")
+    .execute();
+  const count = (status: string): number => rows.find((row) => row.status === status)?.labels ?? 0;
+  return { pending: count("pending"), ambiguous: count("ambiguous") };
+}

@@ -1,0 +1,117 @@
+import { sql } from "kysely";
+import type { Exchange } from "../measure/exchange.js";
+import { positionAt, timeAt } from "../measure/order.js";
+import { tallyExchange } from "../measure/scoring.js";
+import { isDetail, type Tally, type Total } from "../measure/tally.js";
+import { type Db, decode, inChunks, type RollupRow } from "./schema.js";
+import type { Selection } from "./store.js";
+import type { TurnRow } from "./workspace.js";
+
+const MINUTE = 60_000;
+export const FINEST_GRAIN = 5 * MINUTE;
+/** Coarsest first. Buckets start at multiples of their length, in UTC. */
+const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
+/** A whole number of days, and small enough for its position to be exact. */
+const END_OF_TIME = Date.UTC(2200, 0, 1);
+
+const SLICE = ["agent", "model", "mode", "catalogue"] as const;
+const KEY = ["grain", "detail", "bucket", "shard", "probe", ...SLICE, "evidence", "name", "subject"] as const;
+
+/** Gathers a transaction's additions and subtractions, so that each row is written once. */
+export class RollupChanges {
+  readonly #finest = new Map<string, RollupRow>();
+
+  add(shard: number, position: number, { slice, counts }: Tally, sign: 1 | -1): void {
+    const at = { ...slice, probe: Number(slice.probe), shard, grain: 0, bucket: timeAt(position) };
+    for (const [name, subject, value] of counts) {
+      merge(this.#finest, { ...at, detail: Number(isDetail(name)), name, subject, value: sign * value }, FINEST_GRAIN);
+    }
+  }
+
+  async write(db: Db): Promise<void> {
+    const merged = new Map<string, RollupRow>();
+    for (const row of this.#finest.values()) if (row.value !== 0) for (const grain of GRAINS) merge(merged, row, grain);
+    const rows = [...merged.values()].filter(({ value }) => value !== 0);
+    await inChunks(rows, (chunk) =>
+      db
+        .insertInto("toolsight_rollups")
+        .values(chunk)
+        .onConflict((conflict) =>
+          conflict.columns(KEY).doUpdateSet({ value: sql`toolsight_rollups.value + excluded.value` }),
+        )
+        .execute(),
+    );
+    if (rows.some(({ value }) => value < 0))
+      await db.deleteFrom("toolsight_rollups").where("value", "=", sql.lit(0)).execute();
+  }
+}
+
+function merge(rows: Map<string, RollupRow>, row: RollupRow, grain: number): void {
+  const placed = { ...row, grain: grain / 1000, bucket: Math.floor(row.bucket / grain) * grain };
+  const key = KEY.map((column) => placed[column]).join("\t");
+  const existing = rows.get(key);
+  if (existing) existing.value += row.value;
+  else rows.set(key, placed);
+}
+
+interface Span {
+  /** Absent for a ragged end, shorter than any bucket. */
+  grain?: number;
+  from: number;
+  to: number;
+}
+
+/** Covers a range with as few buckets as will do. */
+function spansOf(from: number, to: number, grains: number[] = GRAINS): Span[] {
+  if (from >= to) return [];
+  const [grain, ...finer] = grains;
+  if (grain === undefined) return [{ from, to }];
+  const [start, end] = [Math.ceil(from / grain) * grain, Math.floor(to / grain) * grain];
+  if (start >= end) return spansOf(from, to, finer);
+  return [...spansOf(from, start, finer), { grain, from: start, to: end }, ...spansOf(end, to, finer)];
+}
+
+export function positionsOf({ from = 0, to = END_OF_TIME }: Pick<Selection, "from" | "to">): [number, number] {
+  const clamp = (time: number): number => positionAt(Math.min(Math.max(time, 0), END_OF_TIME));
+  return [clamp(from), clamp(to)];
+}
+
+/** Exact for any range: whole buckets come from rollups, and the few minutes at each end from the turns themselves. */
+export async function selectTotals(db: Db, selection: Selection, withDetail: boolean): Promise<Total[]> {
+  const [from, to] = positionsOf(selection);
+  const totals: Total[][] = [];
+  for (const span of spansOf(timeAt(from), timeAt(to))) {
+    if (span.grain === undefined) totals.push(await selectRaggedEnd(db, span, selection));
+    else for (const detail of withDetail ? [0, 1] : [0]) totals.push(await selectBuckets(db, span, selection, detail));
+  }
+  return totals.flat();
+}
+
+async function selectBuckets(db: Db, span: Span, { agent, probes }: Selection, detail: number): Promise<Total[]> {
+  // Detail is many rows, and is never split by slice, so the database adds it up across slices.
+  const columns = [...(detail ? [] : SLICE), "evidence", "name", "subject"] as const;
+  const rows = await db
+    .selectFrom("toolsight_rollups")
+    .select(columns)
+    .select((eb) => eb.fn.sum<number>("value").as("value"))
+    .where((eb) => eb.and({ grain: (span.grain ?? 0) / 1000, detail, probe: Number(probes), agent }))
+    .where("bucket", ">=", span.from)
+    .where("bucket", "<", span.to)
+    .groupBy(columns)
+    .execute();
+  const unsliced = detail ? { agent: "", model: "", mode: "", catalogue: "" } : {};
+  return rows.map((row) => ({ ...row, ...unsliced, probe: probes }));
+}
+
+async function selectRaggedEnd(db: Db, span: Span, { agent, probes }: Selection): Promise<Total[]> {
+  const [from, to] = positionsOf(span);
+  const bodies = (table: "toolsight_turns" | "toolsight_exchanges"): Promise<{ body: string }[]> =>
+    db.selectFrom(table).select("body").where("position", ">=", from).where("position", "<", to).execute();
+  const tallies = [
+    ...(await bodies("toolsight_turns")).flatMap(({ body }) => decode<TurnRow>(body).tally ?? []),
+    ...(await bodies("toolsight_exchanges")).map(({ body }) => tallyExchange(decode<Exchange>(body))),
+  ];
+  return tallies
+    .filter(({ slice }) => slice.probe === probes && (agent === undefined || slice.agent === agent))
+    .flatMap(({ slice, counts }) => counts.map(([name, subject, value]) => ({ ...slice, name, subject, value })));
+}

@@ -1,0 +1,111 @@
+import { accessSync, constants, existsSync, mkdirSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { type SqliteDatabase, SqliteDialect, sql } from "kysely";
+import { importCommonJs, runtimeRequire } from "../support/bundle.js";
+import { messageOf } from "../support/errors.js";
+import type { Engine } from "./database.js";
+import { IN_MEMORY } from "./location.js";
+
+const MAX_STATEMENTS = 200;
+
+/** The part of `node:sqlite` that we use, which its backport also has. */
+interface Native {
+  DatabaseSync: new (path: string) => { prepare(text: string): NativeStatement; close(): void };
+}
+
+interface NativeStatement {
+  all(...parameters: unknown[]): unknown[];
+}
+
+/** Runs one statement and returns its rows, if any. */
+interface Connection {
+  query(text: string, parameters: readonly unknown[]): unknown[];
+  close(): void;
+}
+
+function nativeModule(): Native | undefined {
+  for (const name of ["node:sqlite", "@photostructure/sqlite"]) {
+    try {
+      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- neither has types on every Node
+      return runtimeRequire()(name) as Native;
+    } catch {
+      // Node 20 has no `node:sqlite`, and the backport is optional.
+    }
+  }
+  return undefined;
+}
+
+/** SQLite says only "unable to open", so the file system is asked first: its errors name the cause. */
+function prepareFile(path: string): void {
+  const exists = existsSync(path);
+  if (exists && statSync(path).isDirectory()) throw new Error("it is a folder; name a file");
+  if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
+  // The file itself is never opened here: closing it would release the locks that this process holds on it.
+  accessSync(exists ? path : dirname(path), constants.W_OK);
+}
+
+function connectNative({ DatabaseSync }: Native, path: string): Connection {
+  if (path !== IN_MEMORY) prepareFile(path);
+  const database = new DatabaseSync(path);
+  const statements = new Map<string, NativeStatement>();
+  return {
+    query(text, parameters) {
+      if (statements.size >= MAX_STATEMENTS) statements.clear();
+      const statement = statements.get(text) ?? database.prepare(text);
+      statements.set(text, statement);
+      return statement.all(...parameters);
+    },
+    close: () => database.close(),
+  };
+}
+
+/** SQLite as WebAssembly: it needs no native module and survives any bundler, but has no files. */
+function connectPortable(): Promise<Connection> {
+  return importCommonJs(async () => {
+    const { default: start } = await import("sql.js/dist/sql-wasm-inline.js");
+    const database = new (await start()).Database();
+    // Makes it fetch its source of randomness now, while `require` is at hand.
+    database.exec("select random()");
+    return {
+      query(text, parameters) {
+        const [{ columns, values } = { columns: [], values: [] }] = database.exec(text, parameters);
+        return values.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
+      },
+      close: () => database.close(),
+    };
+  });
+}
+
+export async function sqliteEngine(path: string, warnings: string[]): Promise<Engine> {
+  const native = nativeModule();
+  if (!native && path !== IN_MEMORY) {
+    warnings.push(
+      `this Node has no SQLite, so data is kept in memory only; to use ${path}, install @photostructure/sqlite`,
+    );
+  }
+  const connection = native ? connectNative(native, path) : await connectPortable();
+  const database: SqliteDatabase = {
+    close: () => connection.close(),
+    prepare: (text) => ({
+      // Every statement counts as a reader, since we never ask how many rows one changed.
+      reader: true,
+      all: (parameters) => connection.query(text, parameters),
+      iterate: (parameters) => connection.query(text, parameters).values(),
+      run: (parameters) => ({ changes: connection.query(text, parameters).length, lastInsertRowid: 0 }),
+    }),
+  };
+  return {
+    dialect: new SqliteDialect({ database }),
+    setUp: ["pragma busy_timeout = 0", "pragma journal_mode = wal", "pragma synchronous = normal"],
+    beginRead: ["begin"],
+    beginWrite: ["begin immediate"],
+    isBusy: (error) => /database is (locked|busy)/.test(messageOf(error)),
+    keyedTable: sql`without rowid`,
+    shards: 1,
+  };
+}
+
+/** The disk, not the path, is what stands in the way. */
+export function isReadOnly(error: unknown): boolean {
+  return /\b(EROFS|EACCES|EPERM)\b|readonly database/.test(messageOf(error));
+}

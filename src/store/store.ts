@@ -1,0 +1,94 @@
+import type { Claim, LabelSource } from "../measure/label.js";
+import type { Report } from "../measure/report.js";
+import type { Total } from "../measure/tally.js";
+import type { Outcome } from "../measure/verdict.js";
+import type { Turn } from "../measure/view.js";
+import type { CatalogueRecord } from "../providers/tool-list.js";
+
+export interface Batch {
+  /** Each an `Exchange` as JSON, which is what the store keeps and is cheap to pass between threads. */
+  exchanges: string[];
+  /** Every catalogue that the exchanges name and the store may lack. */
+  catalogues: CatalogueRecord[];
+}
+
+export interface NewLabel {
+  id: string;
+  reference: string;
+  source: LabelSource;
+  claim: Claim;
+  position: number;
+  /** The app chose the id and gave no time, so the same label again is a retry and not a change of mind. */
+  mayBeRetry: boolean;
+}
+
+/** What became of a label. */
+export interface Receipt {
+  /** Pass it to `withdraw()`. */
+  id: string;
+  /** `pending` joins by itself when its turn arrives. `ambiguous` scores nothing until it is sent more exactly. */
+  status: "joined" | "pending" | "ambiguous";
+  turn?: string;
+  /** The tools that an ambiguous name may mean, or the turns that an ambiguous reference may. */
+  candidates?: string[];
+  /** Names that were read as another tool's: from what was written, to that tool. */
+  resolved?: Record<string, string>;
+  /** Expected tools that the turn's catalogue lacks. */
+  notInCatalogue?: string[];
+  /** The label has been withdrawn, and sending it again unchanged does not bring it back. */
+  withdrawn?: true;
+}
+
+export interface WithdrawalReceipt {
+  id: string;
+  /** `pending`: no such label has arrived. It will have no effect if it does. */
+  status: "withdrawn" | "pending";
+}
+
+/** Times are epoch milliseconds. `from` is included and `to` is not. */
+export interface Selection {
+  from?: number;
+  to?: number;
+  agent?: string;
+  probes: boolean;
+}
+
+export interface TurnSelection extends Selection {
+  limit: number;
+  cursor?: string;
+  outcome?: Outcome;
+}
+
+export interface TurnPage {
+  items: Turn[];
+  /** Pass it as `cursor` for the next, older page. Absent on the last. */
+  next?: string;
+}
+
+/** What a scrape needs from the store. */
+export interface Summary {
+  /** The totals without per-tool detail, for each of the times asked for until now. */
+  windows: Total[][];
+  unjoinedLabels: { pending: number; ambiguous: number };
+}
+
+/** A write also returns what it counted for the first time anywhere, for the caller's counters. */
+export interface Written<T> {
+  result: T;
+  firstSeen: Total[];
+}
+
+/** All arguments and results can be cloned, so that a store can live in another thread. */
+export interface Store {
+  /** Resolves once the store is open, with anything that the user should be warned of. */
+  open(): Promise<string[]>;
+  ingest(batch: Batch): Promise<Written<null>>;
+  label(label: NewLabel): Promise<Written<Receipt>>;
+  withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>>;
+  report(selection: Selection, top: number): Promise<Report>;
+  turns(selection: TurnSelection): Promise<TurnPage>;
+  summary(since: number[]): Promise<Summary>;
+  /** Throws away all that is derived, and derives it again from the facts. */
+  rebuild(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,81 @@
+import { Worker } from "node:worker_threads";
+import { ownFile } from "../support/bundle.js";
+import { InvalidInputError, messageOf } from "../support/errors.js";
+import type { Store } from "./store.js";
+
+export interface Question {
+  id: number;
+  method: keyof Store;
+  args: unknown[];
+}
+
+export type Answer = { id: number; value: unknown } | { id: number; error: string; invalidInput: boolean };
+
+type Call = (method: keyof Store, args: unknown[]) => Promise<unknown>;
+
+/** The store in a worker thread, so that neither SQL nor deriving turns runs on the host's event loop. */
+export function openStore(location: string): Store {
+  const file = ownFile("store/worker.js");
+  const call = file === undefined ? inThisThread(location) : inWorker(file, location);
+  const method =
+    <M extends keyof Store>(name: M) =>
+    (...args: Parameters<Store[M]>): ReturnType<Store[M]> =>
+      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the other end calls the method of this name
+      call(name, args) as ReturnType<Store[M]>;
+  return {
+    open: method("open"),
+    ingest: method("ingest"),
+    label: method("label"),
+    withdraw: method("withdraw"),
+    report: method("report"),
+    turns: method("turns"),
+    summary: method("summary"),
+    rebuild: method("rebuild"),
+    close: method("close"),
+  };
+}
+
+/** A bundle has no file to start a worker from. */
+function inThisThread(location: string): Call {
+  let store: Promise<Store> | undefined;
+  return async (method, args) => {
+    const opened = await (store ??= import("./sql-store.js").then(({ SqlStore }) => new SqlStore(location)));
+    return Reflect.apply(opened[method], opened, args) as unknown;
+  };
+}
+
+/** A worker that dies fails the calls that it had, and the next call starts another. */
+function inWorker(file: string, location: string): Call {
+  const waiting = new Map<number, (answer: Answer) => void>();
+  let worker: Worker | undefined;
+  let count = 0;
+
+  const start = (): Worker => {
+    // The host's flags are left out: its loaders and instrumentation have no business here.
+    const started = new Worker(file, { workerData: location, execArgv: ["--no-warnings"] });
+    let cause = "it stopped";
+    started.on("message", (answer: Answer) => waiting.get(answer.id)?.(answer));
+    started.on("error", (error) => (cause = messageOf(error)));
+    started.on("exit", () => {
+      worker = undefined;
+      for (const [id, settle] of waiting)
+        settle({ id, error: `the store's thread failed: ${cause}`, invalidInput: false });
+    });
+    started.unref();
+    return started;
+  };
+
+  return async (method, args) => {
+    const id = count++;
+    const target = (worker ??= start());
+    const answer = await new Promise<Answer>((resolve) => {
+      // oxlint-disable-next-line unicorn/require-post-message-target-origin -- this is a thread, not a window
+      target.postMessage({ id, method, args } satisfies Question);
+      waiting.set(id, resolve);
+    });
+    waiting.delete(id);
+    if (method === "close") await target.terminate();
+    if ("value" in answer) return answer.value;
+    throw answer.invalidInput ? new InvalidInputError(answer.error) : new Error(answer.error);
+  };
+}

@@ -1,0 +1,19 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { InvalidInputError, messageOf } from "../support/errors.js";
+import { SqlStore } from "./sql-store.js";
+import type { Answer, Question } from "./thread.js";
+
+const store = new SqlStore(String(workerData));
+
+async function answer({ id, method, args }: Question): Promise<Answer> {
+  try {
+    return { id, value: await Reflect.apply(store[method], store, args) };
+  } catch (error) {
+    return { id, error: messageOf(error), invalidInput: error instanceof InvalidInputError };
+  }
+}
+
+parentPort?.on("message", (question: Question) => {
+  // oxlint-disable-next-line unicorn/require-post-message-target-origin -- this is a thread's port, not a window
+  void answer(question).then((reply) => parentPort?.postMessage(reply));
+});

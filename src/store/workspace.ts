@@ -1,0 +1,164 @@
+import { hash } from "node:crypto";
+import { type Assessment, assess } from "../measure/assessment.js";
+import { groupBy, isDefined } from "../measure/collections.js";
+import type { Exchange } from "../measure/exchange.js";
+import { isWithdrawal, type Label } from "../measure/label.js";
+import type { Members } from "../measure/lineage.js";
+import type { Carry } from "../measure/reach.js";
+import type { Tally, Total } from "../measure/tally.js";
+import { assembleTurn, endedEmptyHanded, type TurnRecord } from "../measure/turn.js";
+import { type CatalogueCache, selectExchanges, selectRevisions } from "./facts.js";
+import { type Db, decode, inChunks, type PlacementRow } from "./schema.js";
+
+/** What is stored of a turn: which facts make it up, and what it last added to the rollups. */
+export interface TurnRow {
+  id: string;
+  position: number;
+  exchanges: string[];
+  labels: string[];
+  /** What the turn before left loaded, where the provider holds the history. */
+  inherited?: Carry;
+  tally?: Tally;
+  /** The version of the definitions that made the tally. */
+  definitions?: number;
+  /** Counters that were told more than the tally now says. */
+  overcounted?: Total[];
+}
+
+export interface JudgedTurn {
+  row: TurnRow;
+  turn: TurnRecord;
+  assessment: Assessment;
+}
+
+/** Rows by id, fetched in bulk and at most once in a transaction. */
+class Rows<Row> {
+  readonly #rows = new Map<string, Row | undefined>();
+  readonly #fetch: (ids: string[]) => Promise<Row[]>;
+  readonly #idOf: (row: Row) => string;
+
+  constructor(fetch: (ids: string[]) => Promise<Row[]>, idOf: (row: Row) => string) {
+    this.#fetch = fetch;
+    this.#idOf = idOf;
+  }
+
+  /** Those of `ids` that exist, each once and in order. */
+  async load(ids: Iterable<string>): Promise<Row[]> {
+    const wanted = [...new Set(ids)].filter((id) => id !== "");
+    const missing = wanted.filter((id) => !this.#rows.has(id));
+    for (const id of missing) this.#rows.set(id, undefined);
+    for (const row of await inChunks(missing, this.#fetch)) this.set(row);
+    return wanted.map((id) => this.get(id)).filter(isDefined);
+  }
+
+  get(id: string): Row | undefined {
+    return this.#rows.get(id);
+  }
+
+  set(row: Row): void {
+    this.#rows.set(this.#idOf(row), row);
+  }
+
+  delete(id: string): void {
+    this.#rows.set(id, undefined);
+  }
+}
+
+/** One transaction's view of the store. Writing and reading judge a turn by the same path, so they cannot differ. */
+export class Workspace {
+  readonly db: Db;
+  readonly exchanges: Rows<Exchange>;
+  readonly placements: Rows<PlacementRow>;
+  readonly turns: Rows<TurnRow>;
+  /** The standing revision of each label that is not withdrawn. */
+  readonly labels: Rows<Label>;
+  readonly #shards: number;
+  readonly #catalogues: CatalogueCache;
+
+  constructor(db: Db, shards: number, catalogues: CatalogueCache) {
+    this.db = db;
+    this.#shards = shards;
+    this.#catalogues = catalogues;
+    const byId = ({ id }: { id: string }): string => id;
+    this.exchanges = new Rows((ids) => selectExchanges(db, ids), byId);
+    this.turns = new Rows((ids) => this.#selectTurns(ids), byId);
+    this.labels = new Rows((ids) => this.#selectLabels(ids), byId);
+    this.placements = new Rows(
+      (ids) => db.selectFrom("toolsight_placements").selectAll().where("exchange_id", "in", ids).execute(),
+      (row) => row.exchange_id,
+    );
+  }
+
+  shardOf(id: string): number {
+    return this.#shards === 1 ? 0 : Number.parseInt(hash("sha256", id, "hex").slice(0, 8), 16) % this.#shards;
+  }
+
+  shardsOf(ids: string[]): number[] {
+    return [...new Set(ids.map((id) => this.shardOf(id)))];
+  }
+
+  /** The exchanges of a turn whose exchanges are loaded. */
+  membersOf(row: TurnRow): Members {
+    const [first, ...rest] = row.exchanges.map((id) => this.exchanges.get(id)).filter(isDefined);
+    if (!first) throw new Error(`turn ${row.id} has lost its exchanges`);
+    return [first, ...rest];
+  }
+
+  /** Loads what the rows need, and returns the function that assembles one. */
+  async assembler(rows: TurnRow[]): Promise<(row: TurnRow) => TurnRecord> {
+    const exchanges = await this.exchanges.load(rows.flatMap((row) => row.exchanges));
+    const catalogues = await this.#catalogues.load(
+      this.db,
+      exchanges.flatMap((exchange) => exchange.catalogues),
+    );
+    return (row) => assembleTurn(this.membersOf(row), (id) => catalogues.get(id), row.inherited);
+  }
+
+  /** The turns that open right after each of `rows`. */
+  async followers(rows: TurnRow[]): Promise<(row: TurnRow) => TurnRow[]> {
+    const links = await inChunks(
+      rows.flatMap((row) => row.exchanges),
+      (ids) =>
+        this.db
+          .selectFrom("toolsight_links")
+          .selectAll()
+          .where("token", "in", ids)
+          .where("role", "=", "next")
+          .execute(),
+    );
+    await this.turns.load(links.map((link) => link.exchange_id));
+    const byExchange = groupBy(links, (link) => link.token);
+    return (row) =>
+      row.exchanges.flatMap((id) => byExchange.get(id) ?? []).flatMap((link) => this.turns.get(link.exchange_id) ?? []);
+  }
+
+  async judge(rows: TurnRow[]): Promise<JudgedTurn[]> {
+    const assemble = await this.assembler(rows);
+    await this.labels.load(rows.flatMap((row) => row.labels));
+    const turns = rows.map((row) => ({ row, turn: assemble(row) }));
+
+    const emptyHanded = turns.filter(({ turn }) => endedEmptyHanded(turn)).map(({ row }) => row);
+    const followersOf = await this.followers(emptyHanded);
+    const assembleNext = await this.assembler(emptyHanded.flatMap(followersOf));
+    return turns.map(({ row, turn }) => {
+      const labels = row.labels.map((id) => this.labels.get(id)).filter(isDefined);
+      const calledNext = followersOf(row).flatMap((next) => assembleNext(next).calls.map((call) => call.tool));
+      return { row, turn, assessment: assess(turn, labels, calledNext) };
+    });
+  }
+
+  async #selectTurns(ids: string[]): Promise<TurnRow[]> {
+    const rows = await this.db
+      .selectFrom("toolsight_turns")
+      .select("body")
+      .where("shard", "in", this.shardsOf(ids))
+      .where("id", "in", ids)
+      .execute();
+    return rows.map(({ body }) => decode<TurnRow>(body));
+  }
+
+  async #selectLabels(ids: string[]): Promise<Label[]> {
+    const latest = [...(await selectRevisions(this.db, ids)).values()].map((revisions) => revisions.at(-1));
+    return latest.flatMap((revision) => (revision && !isWithdrawal(revision) ? [revision] : []));
+  }
+}
