@@ -1,0 +1,111 @@
+import * as z from "zod";
+import { type Claim, SOURCES } from "../measure/label.js";
+import { positionAt } from "../measure/order.js";
+import { OUTCOMES } from "../measure/verdict.js";
+import { digest, nameOf, referenceOf } from "../providers/identity.js";
+import type { NewLabel, Selection, TurnSelection } from "../store/store.js";
+import { InvalidInputError } from "../support/errors.js";
+
+const MAX_NEEDS = 100;
+const MAX_TEXT = 1024;
+const LAST_TIME = Date.UTC(2200, 0, 1);
+
+const text = z.string().max(MAX_TEXT).regex(/\S/, "must not be empty");
+const reference = text.transform((value) => referenceOf(value));
+const name = text.transform((value) => nameOf(value.trim()) ?? "");
+const needs = z
+  .array(z.union([name, z.array(name).min(1).max(MAX_NEEDS)], "expected a tool's name, or a list of alternatives"))
+  .max(MAX_NEEDS);
+
+const time = z
+  .union(
+    [z.date(), z.number(), z.iso.datetime({ offset: true }), z.iso.date()],
+    "expected a Date, epoch milliseconds, or ISO 8601 with a zone, such as 2026-03-01T09:00:00Z",
+  )
+  .transform((value) => new Date(value).getTime())
+  .refine((value) => value >= 0 && value < LAST_TIME, "must be between the years 1970 and 2200");
+
+const signature = z.strictObject({
+  source: z.enum(SOURCES).default("user"),
+  id: reference.optional(),
+  at: time.optional(),
+});
+
+const correction = signature
+  .extend({
+    expected: needs.optional(),
+    missing: needs.optional(),
+    wrong: z.array(name).max(MAX_NEEDS).optional(),
+    wrongArguments: z.boolean().optional(),
+  })
+  .refine(
+    ({ expected, missing, wrong }) => !expected || !(missing?.length || wrong?.length),
+    "`expected` is the complete list, so it cannot go with `missing` or `wrong`",
+  );
+
+const selection = z
+  .strictObject({
+    from: time.optional(),
+    to: time.optional(),
+    agent: name.optional(),
+    probes: z.boolean().default(false),
+  })
+  .refine(({ from, to }) => from === undefined || to === undefined || from <= to, "`from` is after `to`");
+
+const reportQuery = selection.safeExtend({ top: z.int().min(1).max(100_000).default(1000) });
+
+const turnsQuery = selection.safeExtend({
+  limit: z.int().min(1).max(10_000).default(100),
+  cursor: text.optional(),
+  outcome: z.enum(OUTCOMES).optional(),
+});
+
+function check<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
+  throw new InvalidInputError(`invalid ${what}: ${faults.join("; ")}`);
+}
+
+function toLabel(target: unknown, signed: z.output<typeof signature>, claim: Claim, now: number): NewLabel {
+  const { source, id, at } = signed;
+  const named = check(reference, target, "reference");
+  return {
+    // The same label sent twice is one label.
+    id: id ?? `lbl_${digest(JSON.stringify([named, source, claim]))}`,
+    reference: named,
+    source,
+    claim,
+    position: at === undefined ? now : positionAt(at),
+    mayBeRetry: id !== undefined && at === undefined,
+  };
+}
+
+export function readCorrection(target: unknown, input: unknown, now: number): NewLabel {
+  const { expected, missing, wrong, wrongArguments, ...signed } = check(correction, input, "correction");
+  const claim: Claim = {
+    ...(expected && { expected }),
+    ...(missing?.length && { missing }),
+    ...(wrong?.length && { wrong }),
+    ...(wrongArguments && { wrongArguments }),
+  };
+  return toLabel(target, signed, claim, now);
+}
+
+export function readConfirmation(target: unknown, input: unknown, now: number): NewLabel {
+  return toLabel(target, check(signature, input, "confirmation"), { confirmed: true }, now);
+}
+
+export function readLabelId(id: unknown): string {
+  return check(reference, id, "label id");
+}
+
+export function readReportQuery(input: unknown): Selection & { top: number } {
+  return check(reportQuery, input, "query");
+}
+
+export function readTurnsQuery(input: unknown): TurnSelection {
+  return check(turnsQuery, input, "query");
+}

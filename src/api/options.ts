@@ -1,0 +1,80 @@
+import type { QueueLimits } from "../capture/queue.js";
+import { nameOf } from "../providers/identity.js";
+import { isObject } from "../providers/json.js";
+import { DEFAULT_STORE, locate } from "../store/location.js";
+import { InvalidInputError } from "../support/errors.js";
+import type { HostRegistry } from "../telemetry/prometheus.js";
+
+export interface Options {
+  /** Names the agent in reports and metrics. Default: `"default"`. */
+  agent?: string;
+  /** A SQLite file's path, `":memory:"` or a `postgres://` URL. Default: `"toolsight.db"`. */
+  store?: string;
+  /** Keeps message, query and argument text, after redaction. No rate needs it. Default: `false`. */
+  captureText?: boolean;
+  /** Runs on each piece of kept text, after keys, e-mail addresses and card numbers are removed. */
+  redact?: (text: string) => string;
+  /** The app's own search tools, besides those recognised. */
+  searchTools?: readonly string[];
+  /** Every tool that the agent can reach, where the requests do not carry them all: names or definitions. */
+  catalogue?: readonly (string | object)[];
+  /** The host's prom-client registry, to add our metrics to. Default: one of our own. */
+  registry?: HostRegistry;
+  /** How much may wait for the store. Default: 20,000 exchanges and 64 MB. */
+  queue?: Partial<QueueLimits>;
+  /** Called once for each kind of trouble. Default: `console.warn`. */
+  onWarning?: (message: string) => void;
+}
+
+export interface Settings extends Options {
+  agent: string;
+  store: string;
+  captureText: boolean;
+  searchTools: readonly string[];
+  queue: QueueLimits;
+  onWarning: (message: string) => void;
+}
+
+const isText = (value: unknown): boolean => typeof value === "string" && value.trim() !== "";
+const isFunction = (value: unknown): boolean => typeof value === "function";
+const isTool = (value: unknown): boolean =>
+  isText(value) || (isObject(value) && (isText(value.name) || isText(value.type)));
+const isLimit = ([key, value]: [string, unknown]): boolean =>
+  (key === "maxExchanges" || key === "maxBytes") && (value === undefined || (typeof value === "number" && value >= 1));
+
+/** Checked by hand, because loading zod would triple the time that importing the library takes. */
+const RULES: Record<keyof Options, [test: (value: unknown) => boolean, expected: string]> = {
+  agent: [isText, "a name"],
+  store: [isText, 'a path, ":memory:" or a postgres:// URL'],
+  captureText: [(value) => typeof value === "boolean", "true or false"],
+  redact: [isFunction, "a function"],
+  searchTools: [(value) => Array.isArray(value) && value.every(isText), "a list of names"],
+  catalogue: [(value) => Array.isArray(value) && value.every(isTool), "a list of tool names or definitions"],
+  registry: [(value) => isObject(value) && isFunction(value.registerMetric), "a prom-client Registry"],
+  queue: [
+    (value) => isObject(value) && Object.entries(value).every(isLimit),
+    "{ maxExchanges, maxBytes }, each 1 or more",
+  ],
+  onWarning: [isFunction, "a function"],
+};
+
+export function settingsOf(options: Options): Settings {
+  const given: unknown = options;
+  if (!isObject(given)) throw new InvalidInputError("invalid options: expected an object");
+  const rules = new Map(Object.entries(RULES));
+  for (const [key, value] of Object.entries(given)) {
+    const rule = rules.get(key);
+    if (!rule) throw new InvalidInputError(`unknown option ${key}; the options are ${[...rules.keys()].join(", ")}`);
+    if (value !== undefined && !rule[0](value))
+      throw new InvalidInputError(`invalid option ${key}: expected ${rule[1]}`);
+  }
+  return {
+    ...options,
+    agent: nameOf(options.agent?.trim()) ?? "default",
+    store: locate(options.store ?? DEFAULT_STORE),
+    captureText: options.captureText ?? false,
+    searchTools: options.searchTools ?? [],
+    queue: { maxExchanges: options.queue?.maxExchanges ?? 20_000, maxBytes: options.queue?.maxBytes ?? 64_000_000 },
+    onWarning: options.onWarning ?? ((message) => console.warn(message)),
+  };
+}

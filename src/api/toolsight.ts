@@ -1,0 +1,85 @@
+import type { Context } from "../capture/context.js";
+import type { Client } from "../capture/wrap.js";
+import type { LabelSource } from "../measure/label.js";
+import type { Report } from "../measure/report.js";
+import type { Outcome } from "../measure/verdict.js";
+import type { Receipt, TurnPage, WithdrawalReceipt } from "../store/store.js";
+
+/** A `Date`, epoch milliseconds, or ISO 8601. */
+export type Time = Date | number | string;
+
+export interface Confirmation {
+  /** Default: `"user"`. */
+  source?: LabelSource;
+  /** The app's own id for the label. Sending another label with it replaces this one. */
+  id?: string;
+  /** When the label was given, which decides between two of one source. Default: now. */
+  at?: Time;
+}
+
+/** With none of `expected`, `missing`, `wrong` and `wrongArguments`, it says only "that was wrong". */
+export interface Correction extends Confirmation {
+  /** Every tool that should have been called. An inner list holds alternatives. `[]`: no tool was needed. */
+  expected?: readonly (string | readonly string[])[];
+  /** Should have been called, besides what was. */
+  missing?: readonly (string | readonly string[])[];
+  /** Was called, and should not have been. */
+  wrong?: readonly string[];
+  /** The right tools, called with the wrong arguments. */
+  wrongArguments?: boolean;
+}
+
+interface Query {
+  /** By the time of the turn. `from` is included and `to` is not. Default: all time. */
+  from?: Time;
+  to?: Time;
+  agent?: string;
+  /** Probe turns in place of real traffic. */
+  probes?: boolean;
+}
+
+export interface ReportQuery extends Query {
+  /** The length of each list in the report. Default: 1,000. */
+  top?: number;
+}
+
+export interface TurnsQuery extends Query {
+  /** Default: 100. At most 10,000. */
+  limit?: number;
+  /** The `next` of the page before. */
+  cursor?: string;
+  /** Only labelled turns with this outcome. */
+  outcome?: Outcome;
+}
+
+export interface Toolsight {
+  /** Returns a copy of an Anthropic or OpenAI client that records its model calls. */
+  wrap: <C extends Client>(client: C) => C;
+  /** Returns a `fetch` that records model calls and passes everything else through. Default: the global one. */
+  fetch: <F extends (...args: never[]) => Promise<unknown> = typeof fetch>(inner?: F) => F;
+  /** Runs `work`, and applies `context` to every model call that it makes. */
+  context: <T>(context: Context, work: () => T) => T;
+
+  /**
+   * Says what a turn should have called. `reference` is a response id, a tool-call id, a trace id or a context's
+   * `key`. Resolves once the label is stored; rejects if it is invalid or could not be stored.
+   */
+  correct: (reference: string, correction?: Correction) => Promise<Receipt>;
+  /** Says that a turn called the right tools. */
+  confirm: (reference: string, confirmation?: Confirmation) => Promise<Receipt>;
+  /** Takes a label back. The figures become what they would have been without it. */
+  withdraw: (labelId: string) => Promise<WithdrawalReceipt>;
+
+  report: (query?: ReportQuery) => Promise<Report>;
+  /** Newest first. */
+  turns: (query?: TurnsQuery) => Promise<TurnPage>;
+  /** Prometheus text. A store that is slow or down does not fail it. */
+  metrics: () => Promise<string>;
+
+  /** Resolves once the store is open, and rejects if it cannot be opened. Nothing needs to wait for it. */
+  ready: () => Promise<void>;
+  /** Stores and counts all that was seen so far. Never rejects: what a failing store leaves waits in the queue. */
+  flush: () => Promise<void>;
+  /** Flushes and closes the store. Never rejects. Wrapped clients keep working, unrecorded. */
+  close: () => Promise<void>;
+}

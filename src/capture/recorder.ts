@@ -1,0 +1,136 @@
+import { setImmediate as nextTick } from "node:timers/promises";
+import { timeAt } from "../measure/order.js";
+import { BodyReader } from "../providers/body.js";
+import type { Asked, Interpreter, Observation } from "../providers/interpreter.js";
+import type { Route } from "../providers/readers.js";
+import type { DropReason, Health } from "../support/health.js";
+import { Backlog } from "./backlog.js";
+import { activeTrace, type Scope, type Scopes } from "./context.js";
+
+const MAX_OPEN = 4096;
+const MAX_AGE_MS = 2 * 60 * 60 * 1000;
+const MAX_RESPONSE_CHARACTERS = 64_000_000;
+
+export interface RecorderParts {
+  interpreter: Interpreter;
+  scopes: Scopes;
+  health: Health;
+  clock: () => number;
+  emit: (observation: Observation) => void;
+}
+
+/** What a tap tells of one call, in this order. No method throws, and none does its work at once. */
+export interface Recording {
+  request(text: string | undefined): void;
+  data(text: string): void;
+  /** `failure` is why the response ended early, if it did. */
+  end(failure?: string): void;
+  /** Forgets the call, because it is accounted for elsewhere. */
+  discard(): void;
+}
+
+/** A call that has begun and not ended. */
+interface Open {
+  route: Route;
+  scope: Scope;
+  trace: ReturnType<typeof activeTrace>;
+  position: number;
+  body: BodyReader;
+  characters: number;
+  asked?: Asked;
+  ending?: { failure?: string };
+}
+
+/** Follows calls from request to last byte, and emits an exchange for each. */
+export class Recorder {
+  readonly #parts: RecorderParts;
+  readonly #backlog = new Backlog();
+  /** Oldest first. A recording holds only its number, so that what expires is freed though the app keeps the stream. */
+  readonly #open = new Map<number, Open>();
+  #count = 0;
+
+  constructor(parts: RecorderParts) {
+    this.#parts = parts;
+  }
+
+  get open(): number {
+    return this.#open.size;
+  }
+
+  begin(route: Route): Recording {
+    const { scopes, clock } = this.#parts;
+    const number = this.#count++;
+    const start = { route, scope: scopes.current, trace: activeTrace(), position: clock() };
+    this.#backlog.add(() => {
+      this.#open.set(number, { ...start, body: new BodyReader(route.reader), characters: 0 });
+      this.#expire(timeAt(start.position));
+    });
+    return {
+      request: (text) => this.#later(number, text, (call) => this.#ask(call, text)),
+      data: (text) => this.#later(number, text, (call) => this.#read(number, call, text)),
+      end: (failure) => this.#later(number, undefined, (call) => (call.ending ??= { failure })),
+      discard: () => this.#later(number, undefined, () => this.#open.delete(number)),
+    };
+  }
+
+  /** Does now all that was put off. */
+  async settle(): Promise<void> {
+    // Lets the copy of a `Request` object's body arrive.
+    await nextTick();
+    this.#backlog.drain();
+    this.#expire(timeAt(this.#parts.clock()));
+  }
+
+  #later(number: number, text: string | undefined, step: (call: Open) => unknown): void {
+    this.#backlog.add(() => {
+      const call = this.#open.get(number);
+      if (!call) return;
+      try {
+        step(call);
+        if (call.asked && (call.ending || call.body.finished) && this.#open.has(number)) {
+          this.#finish(call, call.asked);
+          this.#open.delete(number);
+        }
+      } catch (error) {
+        this.#drop(number, "internal_error", error);
+      }
+    }, text?.length);
+  }
+
+  #ask(call: Open, text: string | undefined): void {
+    const origin = { ...call.scope.origin, ...call.trace };
+    call.asked = this.#parts.interpreter.ask(call.route.reader, text, origin, call.position);
+  }
+
+  #read(number: number, call: Open, text: string): void {
+    call.characters += text.length;
+    if (call.characters > MAX_RESPONSE_CHARACTERS) this.#drop(number, "too_large");
+    else call.body.add(text);
+  }
+
+  #finish(call: Open, asked: Asked): void {
+    const { interpreter, emit } = this.#parts;
+    const body = call.body.body();
+    const observation = interpreter.conclude(asked, call.route, {
+      body,
+      streamed: call.body.streamed,
+      failure: call.ending?.failure,
+    });
+    if (!observation) return;
+    const { failure, awaiting, responseId } = observation.exchange;
+    if (failure === undefined) call.scope.running = awaiting && responseId;
+    emit(observation);
+  }
+
+  #expire(now: number): void {
+    for (const [number, { position }] of this.#open) {
+      if (this.#open.size <= MAX_OPEN && now - timeAt(position) <= MAX_AGE_MS) return;
+      this.#drop(number, "expired");
+    }
+  }
+
+  #drop(number: number, reason: DropReason, cause?: unknown): void {
+    this.#open.delete(number);
+    this.#parts.health.drop(reason, 1, cause);
+  }
+}

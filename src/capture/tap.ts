@@ -1,0 +1,133 @@
+import { setImmediate } from "node:timers";
+import { routeOf } from "../providers/readers.js";
+import type { Health } from "../support/health.js";
+import type { Recorder, Recording } from "./recorder.js";
+import { observe } from "./response.js";
+
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** A request, as much of it as we look at. Headers are never read, so no key can be kept. */
+export interface Outgoing {
+  url: string;
+  method?: string;
+  body?: unknown;
+  signal?: AbortSignal | null;
+}
+
+/** Sits between a client and its transport. The app gets the same bytes and the same errors as without it. */
+export class Tap {
+  readonly #recorder: Recorder;
+  readonly #health: Health;
+  /** Responses and errors already recorded, in case one tap is inside another. */
+  readonly #recorded = new WeakSet<object>();
+
+  constructor(recorder: Recorder, health: Health) {
+    this.#recorder = recorder;
+    this.#health = health;
+  }
+
+  fetch(inner: Fetch): Fetch {
+    return (...args) =>
+      this.send(
+        () => describe(...args),
+        () => inner(...args),
+      );
+  }
+
+  send(request: () => Outgoing, transport: () => Promise<Response>): Promise<Response> {
+    const started = this.#guard(() => this.#begin(request()));
+    if (!started) return transport();
+    let pending: Promise<Response>;
+    try {
+      pending = transport();
+    } catch (error) {
+      this.#failed(started, error);
+      throw error;
+    }
+    return this.#follow(started, pending);
+  }
+
+  #begin({ url, method = "GET", body, signal }: Outgoing): Started | undefined {
+    const route = routeOf(method, url);
+    if (!route) return undefined;
+    const text = textOf(body);
+    const recording = this.#recorder.begin(route);
+    if (text instanceof Promise) {
+      void text.catch(() => undefined).then((copy) => recording.request(copy));
+    } else recording.request(text);
+    return { recording, signal };
+  }
+
+  /** Apart from `send`, so that no closure here keeps the request's body alive while the response streams. */
+  async #follow(started: Started, pending: Promise<Response>): Promise<Response> {
+    let response: Response;
+    try {
+      response = await pending;
+    } catch (error) {
+      this.#failed(started, error);
+      throw error;
+    }
+    return this.#guard(() => this.#received(started, response), started) ?? response;
+  }
+
+  #received(started: Started, response: Response): Response {
+    const { recording } = started;
+    if (this.#recorded.has(response)) {
+      recording.discard();
+      return response;
+    }
+    // A client that retries never reads the body, so the status has to do.
+    if (!response.ok) recording.end(`http_${response.status}`);
+    const observed = response.ok ? observe(response, recording, () => causeOf(started)) : response;
+    this.#recorded.add(observed);
+    return observed;
+  }
+
+  #failed(started: Started, error: unknown): void {
+    const isObject = typeof error === "object" && error !== null;
+    if (isObject && this.#recorded.has(error)) {
+      started.recording.discard();
+      return;
+    }
+    started.recording.end(causeOf(started));
+    if (!isObject) return;
+    this.#recorded.add(error);
+    // An outer tap sees it within this tick; later, the same object may be another call's failure.
+    setImmediate(() => this.#recorded.delete(error));
+  }
+
+  #guard<T>(work: () => T, started?: Started): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      started?.recording.discard();
+      this.#health.drop("internal_error", 1, error);
+      return undefined;
+    }
+  }
+}
+
+interface Started {
+  recording: Recording;
+  signal?: AbortSignal | null;
+}
+
+function causeOf({ signal }: Started): string {
+  return signal?.aborted ? "aborted" : "network";
+}
+
+function describe(input: string | URL | Request, init?: RequestInit): Outgoing {
+  if (typeof input === "string" || !("url" in input)) {
+    return { url: String(input), method: init?.method, body: init?.body, signal: init?.signal };
+  }
+  const { url, method, signal } = input;
+  return { url, method: init?.method ?? method, body: init?.body ?? input, signal: init?.signal ?? signal };
+}
+
+/** A body that is a stream can be read only once, and that once is the app's. */
+function textOf(body: unknown): string | Promise<string> | undefined {
+  if (typeof body === "string") return body;
+  if (body instanceof Uint8Array || body instanceof ArrayBuffer) return new TextDecoder().decode(body);
+  if (body instanceof Blob) return body.text();
+  return body instanceof Request && body.body && !body.bodyUsed ? body.clone().text() : undefined;
+}

@@ -1,0 +1,32 @@
+import type { StepContext } from "../providers/steps.js";
+import type { Health } from "../support/health.js";
+import { redact } from "../support/redact.js";
+
+const TEXT_LIMIT = 4000;
+/** Text is cut after it is cleaned, so that no secret is cut in half and so escapes. */
+const MARGIN = 4000;
+
+export interface TextOptions {
+  captureText: boolean;
+  redact?: (text: string) => string;
+}
+
+/** The one gate that message, query and argument text passes on its way to the store. */
+export function textKeeper(options: TextOptions, health: Health): StepContext["keep"] {
+  if (!options.captureText) return () => undefined;
+  return (read) => {
+    const text = read();
+    if (text === undefined) return undefined;
+    const cleaned = redact(text.slice(0, TEXT_LIMIT + MARGIN));
+    try {
+      const kept: unknown = options.redact ? options.redact(cleaned) : cleaned;
+      if (typeof kept === "string") return kept.slice(0, TEXT_LIMIT);
+      // An async hook that rejects must not become an unhandled rejection.
+      Promise.resolve(kept).catch(() => undefined);
+    } catch {
+      // Counted below.
+    }
+    health.callbackFailed("redact");
+    return undefined;
+  };
+}

@@ -1,0 +1,45 @@
+import type { Toolsight } from "../api/toolsight.js";
+import { createToolsight } from "../index.js";
+import { createApp } from "../server/app.js";
+import { type Listener, listen } from "../server/listen.js";
+import { messageOf } from "../support/errors.js";
+import { withToolsight } from "./open.js";
+
+export interface ServeFlags {
+  store: string;
+  port: number;
+}
+
+export async function serve({ store, port }: ServeFlags): Promise<void> {
+  await withToolsight(
+    (onWarning) => createToolsight({ store, onWarning }),
+    async (sight) => {
+      const listener = await startServer(sight, port);
+      console.log(`Serving ${listener.url}: /metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels`);
+      await untilStopped();
+      await listener.close();
+    },
+  );
+}
+
+export async function startServer(sight: Toolsight, port: number): Promise<Listener> {
+  try {
+    return await listen(createApp(sight), port);
+  } catch (error) {
+    const cause = messageOf(error).includes("EADDRINUSE")
+      ? "it is in use; choose another with --port"
+      : messageOf(error);
+    throw new Error(`cannot listen on port ${port}: ${cause}`, { cause: error });
+  }
+}
+
+/** Resolves at the first Ctrl-C or SIGTERM. A second one ends the process at once. */
+export function untilStopped(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      process.off("SIGINT", stop).off("SIGTERM", stop);
+      resolve();
+    };
+    process.on("SIGINT", stop).on("SIGTERM", stop);
+  });
+}

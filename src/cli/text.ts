@@ -1,0 +1,33 @@
+import type { Rate } from "../measure/rate.js";
+
+export function number(value: number): string {
+  return value.toLocaleString("en-US");
+}
+
+export function plural(value: number, one: string, many = `${one}s`): string {
+  return `${number(value)} ${value === 1 ? one : many}`;
+}
+
+/** Never rounds to 100% or 0% what is not. */
+export function percent(share: number, digits = 1): string {
+  const step = 10 ** -digits;
+  const shown = share === 0 || share === 1 ? share * 100 : Math.min(Math.max(share * 100, step), 100 - step);
+  return `${shown.toFixed(digits)}%`;
+}
+
+export function fraction({ hits, total }: Rate): string {
+  return `${number(hits)}/${number(total)}`;
+}
+
+/** Lines up rows under a two-space indent. `align` has an `l` or an `r` for each column. */
+export function table(align: string, rows: string[][]): string[] {
+  const widths = Array.from(align, (_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const pad = (cell: string, column: number): string =>
+    align[column] === "r" ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
+  return rows.map((row) => `  ${row.map(pad).join("  ")}`.trimEnd());
+}
+
+/** Breaks a sentence into indented lines that fit a terminal. */
+export function paragraph(text: string): string[] {
+  return (text.match(/\S.{0,95}(?=\s|$)|\S+/g) ?? []).map((line) => `  ${line}`);
+}

@@ -1,0 +1,73 @@
+import { groupBy, sum } from "../measure/collections.js";
+import { isObject } from "../providers/json.js";
+import { importCommonJs } from "../support/bundle.js";
+import { METRICS, type Metric, type Sample, type Snapshot } from "./metrics.js";
+
+/** A prom-client `Registry`, by the methods that we use, so that the host's may be of any version. */
+export interface HostRegistry {
+  registerMetric(metric: never): void;
+  getSingleMetric(name: string): unknown;
+  metrics(): Promise<string>;
+}
+
+type Read = () => Promise<Sample[]>;
+
+/** Shared by every copy of this module, so that a second one joins the first instead of clashing with it. */
+const READERS = Symbol.for("toolsight.readers");
+
+/** Registers every metric, and returns the function that scrapes them. */
+export function exposeMetrics(host: HostRegistry | undefined, take: () => Promise<Snapshot>): () => Promise<string> {
+  let taking: Promise<Snapshot> | undefined;
+  // A registry asks all its metrics at once, and they share one snapshot.
+  const snapshot = (): Promise<Snapshot> => (taking ??= take().finally(() => (taking = undefined)));
+  const register = (registry: HostRegistry): HostRegistry => {
+    for (const metric of METRICS) {
+      readersOf(registry, metric).push(async () => {
+        const taken = await snapshot();
+        // What a closed toolsight counted still stands, or the counters would fall.
+        return taken.closed && metric.type === "gauge" ? [] : metric.read(taken);
+      });
+    }
+    return registry;
+  };
+
+  let registry = host && Promise.resolve(register(host));
+  return async () => {
+    registry ??= importCommonJs(() => import("prom-client")).then((prom) => register(new prom.default.Registry()));
+    return (await registry).metrics();
+  };
+}
+
+/** Our values are read at scrape time, so each metric is a collector: an object that a registry can `get()`. */
+function readersOf(registry: HostRegistry, { name, type, help, combine }: Metric): Read[] {
+  const existing = registry.getSingleMetric(name);
+  const shared: unknown = isObject(existing) ? Reflect.get(existing, READERS) : undefined;
+  if (Array.isArray(shared)) return shared;
+
+  const readers: Read[] = [];
+  const collector = {
+    [READERS]: readers,
+    name,
+    type,
+    help,
+    aggregator: combine,
+    async get() {
+      const samples = await Promise.all(readers.map((read) => read()));
+      // An OpenMetrics registry renames its counters.
+      return { name: this.name, type, help, aggregator: combine, values: combined(samples.flat(), combine) };
+    },
+    reset() {
+      // The values are not the registry's to reset.
+    },
+  };
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- prom-client's types know only its own classes
+  registry.registerMetric(collector as never);
+  return readers;
+}
+
+function combined(samples: Sample[], how: Metric["combine"]): Sample[] {
+  return [...groupBy(samples, ({ labels }) => JSON.stringify(labels)).values()].map((group) => {
+    const values = group.map(({ value }) => value);
+    return { labels: group[0]?.labels ?? {}, value: how === "sum" ? sum(values) : Math.max(...values) };
+  });
+}

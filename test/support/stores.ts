@@ -1,0 +1,39 @@
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Client } from "pg";
+import { onTestFinished } from "vitest";
+
+export const POSTGRES_URL = process.env.TOOLSIGHT_TEST_POSTGRES;
+
+export function tempFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "toolsight-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export async function queryPostgres(url, text) {
+  const client = new Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+async function newSchema() {
+  const schema = `test_${randomUUID().replaceAll("-", "")}`;
+  await queryPostgres(POSTGRES_URL, `create schema ${schema}`);
+  onTestFinished(() => queryPostgres(POSTGRES_URL, `drop schema ${schema} cascade`));
+  const url = new URL(POSTGRES_URL);
+  url.searchParams.set("options", `-c search_path=${schema}`);
+  return url.href;
+}
+
+/** Every store test runs on each of these. `create()` gives the location of an empty store, removed after the test. */
+export const STORES = [
+  { name: "SQLite", create: async () => join(tempFolder(), "toolsight.db") },
+  ...(POSTGRES_URL ? [{ name: "PostgreSQL", create: newSchema }] : []),
+];
