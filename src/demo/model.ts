@@ -1,4 +1,4 @@
-import { array, type Json, object, string } from "../providers/json.js";
+import { array, type Json, string } from "../providers/json.js";
 import { keywordsOf, meaningOf, soundsConversational } from "./language.js";
 import type { Random } from "./random.js";
 
@@ -85,6 +85,6 @@ function shareOf(words: string[], among: Set<string>): number {
 
 /** Only the choice of tool is simulated, so each required argument just gets the task. */
 function argumentsFor({ input_schema }: Definition, task: string): Json {
-  const required = array(object(input_schema).required).flatMap((key) => string(key) ?? []);
+  const required = array(input_schema.required).flatMap((key) => string(key) ?? []);
   return Object.fromEntries(required.map((key) => [key, task]));
 }

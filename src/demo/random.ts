@@ -21,10 +21,4 @@ export class Random {
   between(low: number, high: number): number {
     return low + this.next() * (high - low);
   }
-
-  pick<T>(items: readonly T[]): T {
-    const item = items[Math.floor(this.next() * items.length)];
-    if (item === undefined) throw new RangeError("there is nothing to pick from");
-    return item;
-  }
 }

@@ -5,7 +5,7 @@ import type { Episode, Simulation } from "./simulation.js";
 
 export const HISTORY_DAYS = 4;
 export const DAYS_SINCE_DEPLOY = 2;
-const HISTORY_TURNS = 600;
+const HISTORY_TURNS = 480;
 const BUSIEST_HOUR = 14;
 const LIVE_PAUSE_MS = 1000;
 /** Seconds where the history has minutes, so that whoever is watching sees feedback arrive. */

@@ -1,3 +1,4 @@
+import { sum } from "../measure/collections.js";
 import type { Answer } from "./agent.js";
 import { HOUR, MINUTE } from "./clock.js";
 import type { Random } from "./random.js";
@@ -21,7 +22,10 @@ export interface Feedback {
 }
 
 export function chooseRequest(requests: readonly UserRequest[], random: Random): UserRequest {
-  return random.pick(requests.flatMap((request) => Array.from({ length: request.weight }, () => request)));
+  let left = random.between(0, sum(requests.map(({ weight }) => weight)));
+  const request = requests.find(({ weight }) => (left -= weight) < 0);
+  if (!request) throw new RangeError("there is no request to choose");
+  return request;
 }
 
 export function succeeded({ needs }: UserRequest, { called }: Answer): boolean {
