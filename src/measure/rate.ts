@@ -16,6 +16,11 @@ export interface Score {
 }
 
 const Z = 1.959963984540054;
+/**
+ * A few misses say little of how misses cluster, so the worst case (a turn's needs share one fate) weighs as much
+ * as this many of them. Without it, simulated coverage falls to 91%.
+ */
+const CAUTION = 2;
 
 export function wilson(share: number, n: number): { low: number; high: number } {
   const centre = share + (Z * Z) / (2 * n);
@@ -39,7 +44,9 @@ export function rateOf(scores: Score[]): Rate {
   // The needs of one turn tend to fail together, so they are worth fewer independent trials than their number.
   const value = hits / total;
   const byTurn = hitsSquared - 2 * value * product + value * value * totalSquared;
-  const independent = total * value * (1 - value);
-  const designEffect = independent === 0 || totalSquared === total ? totalSquared / total : byTurn / independent;
-  return { hits, total, value, ...wilson(value, total / Math.max(1, designEffect)) };
+  const evidence = Math.min(hits, total - hits);
+  const worst = totalSquared / total;
+  const observed = evidence === 0 || worst === 1 ? worst : Math.max(1, byTurn / (total * value * (1 - value)));
+  const designEffect = (evidence * observed + CAUTION * worst) / (evidence + CAUTION);
+  return { hits, total, value, ...wilson(value, total / designEffect) };
 }
