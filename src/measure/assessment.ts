@@ -1,7 +1,7 @@
 import { type Expectation, expectationOf, toolsCalled } from "./expectation.js";
 import { byPrecedence, isKnown, type Label } from "./label.js";
 import type { Tool } from "./tool.js";
-import { endedEmptyHanded, type TurnRecord } from "./turn.js";
+import { calledNothing, endedEmptyHanded, type TurnRecord } from "./turn.js";
 import { judge, type Verdict } from "./verdict.js";
 
 /** What a verdict rests on. The `labelled` basis takes `known` turns; the `assumed` basis takes all three. */
@@ -15,6 +15,8 @@ export interface Assessment {
   /** Absent for a turn that enters no rate. */
   verdict?: Verdict;
   abandoned: boolean;
+  /** The label that should decide names a tool ambiguously. A lesser label may decide in its place. */
+  ambiguous?: boolean;
 }
 
 /** `calledNext` is what the following turn called, in case the agent asked a question before it acted. */
@@ -22,16 +24,18 @@ export function assess(turn: TurnRecord, labels: Label[], calledNext: Tool[] = [
   const rated = !turn.partial && !turn.forced;
   const read = labels.toSorted(byPrecedence).map((label) => ({ label, expectation: expectationOf(turn, label) }));
   const decisive = read.find(({ expectation }) => expectation.candidates.length === 0);
+  const ambiguous = decisive !== read[0];
 
   if (decisive) {
     const { label, expectation } = decisive;
     const verdict = rated ? judge(turn, expectation.needs, expectation.wrongArguments) : undefined;
-    return { evidence: isKnown(label.source) ? "known" : "guessed", label, expectation, verdict, abandoned: false };
+    const evidence = isKnown(label.source) ? "known" : "guessed";
+    return { evidence, label, expectation, verdict, abandoned: false, ambiguous };
   }
   // Someone objected, so the turn cannot be assumed right either.
-  if (read[0] || !rated) return { evidence: "none", ...read[0], abandoned: false };
+  if (read[0] || !rated) return { evidence: "none", ...read[0], abandoned: false, ambiguous };
   if (endedEmptyHanded(turn)) return assessEmptyHanded(turn, calledNext);
-  if (turn.underWay && turn.called.size === 0) return { evidence: "none", abandoned: false };
+  if (turn.called.size === 0 && !calledNothing(turn)) return { evidence: "none", abandoned: false };
 
   const needs = toolsCalled(turn).map((tool) => [tool]);
   return { evidence: "none", verdict: judge(turn, needs), abandoned: false };

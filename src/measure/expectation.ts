@@ -25,7 +25,6 @@ export function toolsCalled(turn: TurnRecord): Tool[] {
 
 export function expectationOf(turn: TurnRecord, claim: Claim): Expectation {
   const expectation: Expectation = { wrongArguments: claim.wrongArguments === true, resolved: [], candidates: [] };
-  const called = toolsCalled(turn);
 
   const choose = (name: string, matches: Tool[]): Tool[] => {
     const ids = matches.map(toolId);
@@ -33,19 +32,31 @@ export function expectationOf(turn: TurnRecord, claim: Claim): Expectation {
     else if (ids[0] !== undefined && ids[0] !== name) expectation.resolved.push([name, ids[0]]);
     return matches;
   };
-  const toNeed = (entry: string | string[]): Need => [entry].flat().flatMap((name) => choose(name, lookUp(turn, name)));
+  const toNeed = (entry: string | string[]): Need =>
+    uniqueBy(
+      [entry].flat().flatMap((name) => choose(name, lookUp(turn, name))),
+      toolId,
+    );
 
   let needs: Need[] | undefined = claim.expected?.map(toNeed);
   if (!needs) {
-    const wrong = new ToolSet((claim.wrong ?? []).flatMap((name) => choose(name, toolsMeant(name, called, true))));
+    const wrong = new ToolSet((claim.wrong ?? []).flatMap((name) => choose(name, lookUpCalled(turn, name))));
     const missing = (claim.missing ?? []).map(toNeed);
     const wanted = new ToolSet(missing.flat());
-    const kept = called.filter((tool) => !wrong.has(tool) && !wanted.has(tool)).map((tool) => [tool]);
+    const kept = toolsCalled(turn)
+      .filter((tool) => !wrong.has(tool) && !wanted.has(tool))
+      .map((tool) => [tool]);
     const explains = wrong.size > 0 || missing.length > 0 || claim.wrongArguments || claim.confirmed;
     if (explains) needs = [...kept, ...missing];
   }
   if (needs) expectation.needs = uniqueBy(needs, (need) => need.map(toolId).sort().join("\n"));
   return expectation;
+}
+
+/** The exact name of a tool that was not called is no slip for one that was. */
+function lookUpCalled(turn: TurnRecord, name: string): Tool[] {
+  const called = toolsCalled(turn);
+  return turn.reach.entry(name) ? called.filter((tool) => toolId(tool) === name) : toolsMeant(name, called, true);
 }
 
 function lookUp({ reach, called }: TurnRecord, name: string): Tool[] {
@@ -55,7 +66,10 @@ function lookUp({ reach, called }: TurnRecord, name: string): Tool[] {
   const known = reach.known();
   const guess = !reach.hiddenCatalogue || reach.showsDeferred;
   // A call of a tool that does not exist is often the very mistake, so it must not attract the label.
-  const real = [...called].filter((tool) => reach.standing(tool).inCatalogue);
+  const real = [...called].filter((tool) => {
+    const { inCatalogue, atHand, maybeAtHand } = reach.standing(tool);
+    return inCatalogue && (atHand || maybeAtHand || tool.server !== undefined);
+  });
   const matches = toolsMeant(name, [...known, ...real], guess);
   if (matches.length > 0) return matches;
 

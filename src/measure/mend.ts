@@ -1,5 +1,7 @@
-import { sum } from "./collections.js";
-import { type Figures, misses } from "./figures.js";
+import { groupBy, sum } from "./collections.js";
+import type { Totals } from "./figures.js";
+import { compareText } from "./order.js";
+import { partsOf } from "./tally.js";
 import type { Outcome } from "./verdict.js";
 
 const AREAS = {
@@ -18,30 +20,32 @@ export interface Mend {
   of: number;
   /** The commonest outcome among them. */
   outcome: Outcome;
-  /** The tool with the most misses at that stage, and what was most often called in its place. */
+  /** The tool that most often caused that outcome, and what was most often called in its place. */
   tool?: { name: string; misses: number; rival?: string };
 }
 
-export function whatToMend(figures: Figures): Mend | null {
+export function whatToMend(totals: Totals): Mend | null {
+  const count = (outcome: Outcome): number => totals.count("outcome", outcome);
   const areas = (["catalogue", "prompt_and_model", "search_back_end"] as const).map((area) => {
-    const outcomes = AREAS[area].toSorted((a, b) => figures.outcomes[b] - figures.outcomes[a]);
-    return { area, outcome: outcomes[0], turns: sum(outcomes.map((outcome) => figures.outcomes[outcome])) };
+    const outcomes = AREAS[area].toSorted((a, b) => count(b) - count(a));
+    return { area, outcome: outcomes[0], turns: sum(outcomes.map(count)) };
   });
   const [worst] = areas.toSorted((a, b) => b.turns - a.turns);
   if (!worst?.outcome || worst.turns === 0) return null;
 
   const { area, outcome, turns } = worst;
-  const tool = worstTool(figures, outcome);
+  const tool = worstTool(totals, outcome);
   return { area, turns, of: sum(areas.map((each) => each.turns)), outcome, ...(tool && { tool }) };
 }
 
-function worstTool(figures: Figures, outcome: Outcome): Mend["tool"] {
-  const searchStage = outcome === "not_retrieved" || outcome === "never_searched";
-  if (!searchStage && outcome !== "wrong_pick" && outcome !== "no_pick") return undefined;
-  const [worst] = figures.by.tool
-    .map((row) => ({ name: row.name, misses: misses(searchStage ? row.retrievalRecall : row.selectionAccuracy) }))
-    .sort((a, b) => b.misses - a.misses);
-  if (!worst) return undefined;
-  const rival = figures.confusion.find(({ wanted, called }) => wanted === worst.name && called && called !== wanted);
-  return rival?.called ? { ...worst, rival: rival.called } : worst;
+function worstTool(totals: Totals, outcome: Outcome): Mend["tool"] {
+  const culprits = totals.ranking("culprit").flatMap(([subject, count]) => {
+    const [of, name = "", rival] = partsOf(subject);
+    return of === outcome ? [{ name, rival, count }] : [];
+  });
+  const tools = [...groupBy(culprits, ({ name }) => name)].map(([name, rows]) => {
+    const rival = rows.find((row) => row.rival)?.rival;
+    return { name, misses: sum(rows.map(({ count }) => count)), ...(rival && { rival }) };
+  });
+  return tools.sort((a, b) => b.misses - a.misses || compareText(a.name, b.name))[0];
 }

@@ -1,9 +1,10 @@
 import type { Activity } from "./activity.js";
 import { type Catalogue, type CatalogueTool, indexOf } from "./catalogue.js";
 import { isDefined, sum } from "./collections.js";
+import type { Step } from "./exchange.js";
 import type { Members } from "./lineage.js";
 import { compareText } from "./order.js";
-import { type Tool, ToolSet, toolId, WHOLE_SERVER } from "./tool.js";
+import { serverOf, type Tool, ToolSet, toolId, WHOLE_SERVER } from "./tool.js";
 
 /** What a turn leaves loaded for the next, where the provider holds the history. */
 export interface Carry {
@@ -24,6 +25,7 @@ export interface Standing {
 /** Answers, for one turn, which tools existed and which the model could call. */
 export class Reach {
   readonly retrieved: ToolSet;
+  readonly #exchanges: Members;
   readonly #catalogues: Catalogue[];
   /** The lists of the first request, and those that servers gave for it. */
   readonly atStart: Catalogue[];
@@ -43,6 +45,7 @@ export class Reach {
       exchanges.some((exchange) => exchange.ownSearch) || activity.searches.some(({ mode }) => mode === "custom");
 
     this.retrieved = new ToolSet(activity.searches.flatMap((search) => search.results));
+    this.#exchanges = exchanges;
     this.#catalogues = catalogues;
     this.atStart = catalogues.filter(({ id, source }) => source === "server" || first.catalogues.includes(id));
     this.#loaded = new ToolSet([...(held?.loaded ?? []), ...(first.loaded ?? [])]);
@@ -97,21 +100,49 @@ export class Reach {
     }
     const id = toolId(tool);
     if (this.entry(id) || loaded) {
-      const callable = (retrieved ? this.atStart : this.#catalogues).some((catalogue) => {
-        const entry = indexOf(catalogue).byId.get(id);
-        return entry !== undefined && !entry.deferred;
-      });
-      const atHand = loaded || callable;
+      const lists = retrieved ? this.#listsBeforeFinding(tool) : this.#catalogues;
+      const atHand = loaded || this.#isCallable(id, lists);
       return { inCatalogue: true, atHand, retrieved, maybeAtHand: !atHand && this.#hiddenContext };
     }
     return this.#unseenStanding(tool, retrieved);
   }
 
+  /** What a request offers after a search has found a tool may be that search's doing. */
+  #listsBeforeFinding(tool: Tool): Catalogue[] {
+    const finds = (step: Step): boolean => step.type === "result" && new ToolSet(step.found).has(tool);
+    const sent = new Set(this.atStart.map(({ id }) => id));
+    for (const [index, { results, catalogues, steps }] of this.#exchanges.entries()) {
+      if (index > 0 && results.some(finds)) break;
+      for (const id of catalogues) sent.add(id);
+      if (steps.some(finds)) break;
+    }
+    return this.#catalogues.filter(({ id }) => sent.has(id));
+  }
+
+  /** The app's own list says that a tool exists, and only the wire whether it is deferred. */
+  #isCallable(id: string, lists: Catalogue[]): boolean {
+    const entries = lists.flatMap((list) => (list.source === "app" ? [] : (indexOf(list).byId.get(id) ?? [])));
+    if (entries.length > 0) return entries.some((entry) => !entry.deferred);
+    const servers = lists.flatMap((list) => indexOf(list).wholeServers).filter((it) => this.#unlisted.includes(it));
+    return servers.some((server) => id.startsWith(`${server.server}.`) && this.#isOpen(server));
+  }
+
+  #isOpen(server: CatalogueTool): boolean {
+    return !server.deferred || this.#loaded.has(server) || this.#added.has(server);
+  }
+
+  /** The servers of unknown members that could hold a tool which no list names. */
+  #homesOf(tool: Tool): CatalogueTool[] {
+    const [own, declared] = [serverOf(tool), this.#declared];
+    if (own === undefined) return declared ? [] : this.#unlisted;
+    const homes = this.#unlisted.filter(({ server }) => server === own);
+    return homes.length > 0 && declared?.tools.some((it) => toolId(it).startsWith(`${own}.`)) ? [] : homes;
+  }
+
   /** A tool that no list names counts as in the catalogue wherever it could be hiding. */
   #unseenStanding(tool: Tool, retrieved: boolean): Standing {
-    const servers = this.#unlisted.filter(({ server }) => tool.server === undefined || tool.server === server);
     const homes = [
-      ...servers.map((server) => !server.deferred || this.#loaded.has(server) || this.#added.has(server)),
+      ...this.#homesOf(tool).map((server) => this.#isOpen(server)),
       ...(this.#hiddenBySearch && tool.server === undefined ? [false] : []),
     ];
     const atHand = !retrieved && homes.length > 0 && homes.every(Boolean);

@@ -84,7 +84,7 @@ export function buildReport({ totals: all, latest, labels, top }: ReportInput): 
     },
     catalogues: latest.map((each) => summarise(each, totals, top)).sort((a, b) => compareText(a.agent, b.agent)),
     labels: { ...labels, ambiguous: labels.ambiguous + totals.count("ambiguousLabels") },
-    mend: whatToMend(figuresOf(labelled, Number.POSITIVE_INFINITY)),
+    mend: whatToMend(new Totals(labelled)),
   };
 }
 
@@ -96,7 +96,10 @@ function summarise(latest: ReportInput["latest"][number], totals: Totals, top: n
     .flatMap(([name, members]) => (name === undefined ? [] : [{ name, tools: members.length }]))
     .sort((a, b) => b.tools - a.tools || compareText(a.name, b.name));
   const seen = totals.named("catalogueOrder").filter((total) => total.agent === agent);
-  const orders = [...groupBy(seen, (total) => total.catalogue).values()];
+  // A request that holds tools which a search revealed shows its version, but no order.
+  const orders = [...groupBy(seen, (total) => total.catalogue).values()].map(
+    (group) => new Set(group.map((total) => total.subject).filter(Boolean)),
+  );
   return {
     agent,
     version,
@@ -104,6 +107,6 @@ function summarise(latest: ReportInput["latest"][number], totals: Totals, top: n
     deferred: tools.filter((tool) => tool.deferred).length,
     servers: servers.slice(0, top),
     changes: Math.max(0, orders.length - 1),
-    reorderings: sum(orders.map((group) => new Set(group.map((total) => total.subject)).size - 1)),
+    reorderings: sum(orders.map(({ size }) => Math.max(0, size - 1))),
   };
 }

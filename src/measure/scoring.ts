@@ -5,7 +5,7 @@ import { toolsCalled } from "./expectation.js";
 import { Counter, RATES, type RateName, type Signal, subjectOf, type Tally } from "./tally.js";
 import { serverOf, ToolSet, toolId } from "./tool.js";
 import { modeOf, type TurnRecord } from "./turn.js";
-import { type Fate, rankOf, type Verdict } from "./verdict.js";
+import { type Fate, type Outcome, rankOf, type Verdict } from "./verdict.js";
 
 /** Ranks past this one are counted together, under the next. */
 export const LAST_RANK = 10;
@@ -24,11 +24,11 @@ export function tallyExchange(exchange: Exchange): Tally {
 }
 
 export function tallyTurn(turn: TurnRecord, assessment: Assessment): Tally {
-  const { agent, model, version = "", order, probe = false } = turn.first;
+  const { agent, model, version = "", order = "", probe = false } = turn.first;
   const counter = new Counter();
   counter.add("turns");
-  counter.add("ambiguousLabels", "", (assessment.expectation?.candidates.length ?? 0) > 0);
-  if (order !== undefined) counter.add("catalogueOrder", order);
+  counter.add("ambiguousLabels", "", assessment.ambiguous === true);
+  counter.add("catalogueOrder", order, version !== "");
   countSignals(counter, turn, assessment);
   if (assessment.verdict) countVerdict(counter, turn, assessment.verdict);
   const slice = { agent, model, mode: modeOf(turn), catalogue: version, evidence: assessment.evidence, probe };
@@ -119,22 +119,32 @@ function countRates(counter: Counter, verdict: Verdict, fates: Fate[]): void {
 function trialsOf(verdict: Verdict, fates: Fate[]): Record<RateName, boolean[]> {
   const searchable = fates.filter((fate) => fate.searchable);
   const offered = fates.filter((fate) => fate.offered);
-  const once = (hit: boolean | undefined, among: Fate[]): boolean[] => (hit !== undefined && among[0] ? [hit] : []);
+  const ranked = searchable.filter((fate) => fate.inFirstSearch !== undefined);
   return {
     retrievalRecall: searchable.map((fate) => fate.retrieved),
-    firstSearchRecall: once(verdict.firstSearchHit, searchable),
+    firstSearchRecall: ranked.length > 0 ? [ranked.some((fate) => fate.inFirstSearch)] : [],
     selectionAccuracy: offered.map((fate) => fate.met),
-    firstPickAccuracy: once(verdict.firstPickHit, offered),
+    firstPickAccuracy: offered.length > 0 ? [verdict.firstPickHit === true] : [],
     turnAccuracy: verdict.outcome === "unknown" ? [] : [verdict.outcome === "correct"],
   };
 }
 
 /** Unmet needs pair with unexpected calls in order, and whatever is left over pairs with nothing. */
-function countConfusion(counter: Counter, turn: TurnRecord, { fates = [], unexpected }: Verdict): void {
+function countConfusion(counter: Counter, turn: TurnRecord, { fates = [], unexpected, outcome }: Verdict): void {
   const made = fates.filter((fate) => fate.need.some((tool) => turn.called.has(tool)));
-  const unmet = fates.filter((fate) => !fate.met);
+  const unmet = fates.filter((fate) => !fate.met && !fate.obscured);
   for (const { tool } of made) counter.add("confusion", subjectOf(tool, tool));
   for (let index = 0; index < Math.max(unmet.length, unexpected.length, fates.length === 0 ? 1 : 0); index++) {
     counter.add("confusion", subjectOf(unmet[index]?.tool, unexpected[index]));
   }
+  for (const fate of fates.filter((each) => explains(each, outcome))) {
+    counter.add("culprit", subjectOf(outcome, fate.tool, unexpected[unmet.indexOf(fate)]));
+  }
+}
+
+/** Whether this need is one of those that gave the turn its outcome. */
+function explains(fate: Fate, outcome: Outcome): boolean {
+  if (outcome === "not_in_catalogue") return !fate.inCatalogue;
+  if (outcome === "never_searched" || outcome === "not_retrieved") return !fate.met && !fate.offered;
+  return (outcome === "no_pick" || outcome === "wrong_pick") && !fate.met;
 }

@@ -35,7 +35,7 @@ export const SIGNALS = [
 export type Signal = (typeof SIGNALS)[number];
 
 /** Counts whose subjects are tools or servers, and so can be many. They are rolled up apart from the rest. */
-const DETAILS = ["toolRate", "serverRate", "lookalikePair", "confusion"] as const;
+const DETAILS = ["toolRate", "serverRate", "lookalikePair", "confusion", "culprit"] as const;
 
 /** What a count counts. Its subject narrows it: an outcome, a cause, a score. */
 export type CountName =

@@ -16,7 +16,7 @@ export interface TurnRecord {
   calls: Call[];
   /** Calls of the provider's own tools. They can meet a need, but are never a wrong pick. */
   builtinCalls: Call[];
-  /** Everything called, built-in or not. */
+  /** Everything called, built-in or not, in order. */
   called: ToolSet;
   unseenCalls: ToolSet;
   reach: Reach;
@@ -58,7 +58,12 @@ export function modeOf(turn: TurnRecord): SearchMode | "none" {
 
 /** The turn searched and ended without a call. It is abandoned unless a label or the next turn explains it. */
 export function endedEmptyHanded(turn: TurnRecord): boolean {
-  return turn.searches.length > 0 && turn.called.size === 0 && !turn.underWay;
+  return turn.searches.length > 0 && calledNothing(turn);
+}
+
+/** More than that no call was seen: none may still come, and none went unrecorded. */
+export function calledNothing(turn: TurnRecord): boolean {
+  return turn.called.size === 0 && turn.unseenCalls.size === 0 && !turn.underWay;
 }
 
 /** Everything that a correction may name a turn by. */

@@ -29,6 +29,8 @@ export interface Fate {
   /** It had to be found, and whether it was can be seen. */
   searchable: boolean;
   retrieved: boolean;
+  /** The first ranked search returned it. Absent in a turn with no ranked search. */
+  inFirstSearch?: boolean;
   /** It was at hand or retrieved, and whether it was called can be seen. */
   offered: boolean;
   met: boolean;
@@ -49,7 +51,6 @@ export interface Verdict {
   fates?: Fate[];
   unexpected: Tool[];
   /** Absent for a turn outside the rate. */
-  firstSearchHit?: boolean;
   firstPickHit?: boolean;
   lookalike?: Lookalike;
   /** The wrong pick came right after a failed or empty tool result. */
@@ -64,18 +65,15 @@ export function judge(turn: TurnRecord, needs: Need[] | undefined, wrongArgument
   const unexpected = toolsCalled(turn).filter((tool) => !expected.has(tool));
   const outcome = outcomeOf(turn, fates, unexpected, wrongArguments);
   const searchable = fates.filter((fate) => fate.searchable);
-  const firstRanked = turn.searches.find(isRanked);
-  const firstCall = turn.calls[0] ?? turn.builtinCalls[0];
+  // A built-in tool is a pick only where it was expected.
+  const picks = new ToolSet([...expected, ...unexpected]);
+  const firstPick = [...turn.called].find((tool) => picks.has(tool));
 
   return {
     outcome,
     fates,
     unexpected,
-    firstSearchHit:
-      firstRanked && searchable.length > 0 ? searchable.some((fate) => holds(firstRanked, fate.need)) : undefined,
-    firstPickHit: fates.some((fate) => fate.offered)
-      ? firstCall !== undefined && expected.has(firstCall.tool)
-      : undefined,
+    firstPickHit: fates.some((fate) => fate.offered) ? firstPick !== undefined && expected.has(firstPick) : undefined,
     lookalike: lookalikeOf(turn, searchable, expected),
     steered: outcome === "wrong_pick" && turn.calls.find((call) => !expected.has(call.tool))?.afterTrouble === true,
   };
@@ -109,6 +107,7 @@ function fateOf(turn: TurnRecord, need: Need): Fate {
   const hiddenRetrieval = !atHand && (first("maybeAtHand") !== undefined || unanswered);
   const hiddenCall = !met && need.some((tool) => turn.unseenCalls.has(tool));
   const offered = (atHand ?? retrieved) !== undefined;
+  const firstRanked = turn.searches.find(isRanked);
 
   return {
     need,
@@ -116,6 +115,7 @@ function fateOf(turn: TurnRecord, need: Need): Fate {
     inCatalogue: inCatalogue !== undefined,
     searchable: inCatalogue !== undefined && !atHand && !hiddenRetrieval && !(hiddenCall && !retrieved),
     retrieved: retrieved !== undefined,
+    inFirstSearch: firstRanked && holds(firstRanked, need),
     offered: offered && !hiddenCall,
     met: met !== undefined,
     obscured: !met && (hiddenCall || (hiddenRetrieval && !offered)),
