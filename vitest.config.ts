@@ -1,8 +1,8 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.ts"],
+    include: [mode === "package" ? "test/package/*.check.ts" : "test/**/*.test.ts"],
     // Limits for a hang, not measures of speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
@@ -10,4 +10,4 @@ export default defineConfig({
     // The built package runs as Node loads it, with its worker thread.
     server: { deps: { external: [/\/dist\//] } },
   },
-});
+}));
