@@ -21,7 +21,7 @@ function service(server: string, entries: Record<string, Entry>): Tool[] {
 /** The tools of an office assistant, before the deploy. */
 export const CATALOGUE: readonly Tool[] = [
   ...service("calendar", {
-    create_event: ["Create an event on a calendar and invite attendees.", { title: "Event title", start: "ISO 8601" }],
+    create_event: ["Schedule an event on a calendar, with attendees.", { title: "Event title", start: "ISO 8601" }],
     list_events: ["List the events on a calendar for a day or a week.", { range: "First and last date" }],
     update_event: ["Move a meeting to another time, or change its title.", { event: "Event id", start: "ISO 8601" }],
     delete_event: ["Cancel a meeting and notify its attendees.", { event: "Event id" }],
