@@ -109,7 +109,9 @@ class ActivityLog {
       return;
     }
     // An MCP call repeats the request for its approval, and the two are one choice.
-    if (this.#issued.get(call.id)?.answered === false && call.tool.server !== undefined) return;
+    const earlier = this.#issued.get(call.id);
+    const repeats = earlier?.call !== undefined && !earlier.answered && toolId(earlier.call.tool) === toolId(call.tool);
+    if (repeats && call.tool.server !== undefined) return;
     const made: Call = { ...call, afterTrouble: this.#trouble || undefined };
     this.activity.calls.push(made);
     this.#issue(call, { call: made, answered: false });

@@ -73,9 +73,12 @@ function readUsage(usage: Json): Usage {
 
 function readBlock(block: Json, role: unknown): Item[] {
   const type = string(block.type) ?? "";
-  if (type.endsWith("tool_use")) return [readUse(block)];
   if (type.endsWith("tool_result")) return [readResult(block)];
   switch (type) {
+    case "tool_use":
+    case "server_tool_use":
+    case "mcp_tool_use":
+      return [readUse(block)];
     case "tool_addition":
     case "tool_removal":
       return [{ type: type === "tool_addition" ? "load" : "unload", tools: [readChange(object(block.tool))] }];

@@ -1,15 +1,14 @@
-import { mark } from "../measure/lineage.js";
-import { type Tool, ToolSet, toolId } from "../measure/tool.js";
-import { digest, isUnique } from "./identity.js";
+import { type Tool, ToolSet } from "../measure/tool.js";
+import { digest } from "./identity.js";
 import type { Item } from "./reader.js";
 
 /** Enough to tell conversations apart, and few enough to survive a window that slides over old messages. */
 const MESSAGES_HASHED = 3;
 const CHARACTERS_HASHED = 256;
-const MAX_MARKS_FOLLOWED = 6;
+const ACTS = new Set<Item["type"]>(["call", "search", "result", "approval", "reference", "compaction"]);
 
 export interface HumanTurn {
-  /** Absent where the history starts in mid-turn. */
+  /** Absent where the history starts in mid-turn, or has only a system prompt. */
   text?: string;
   /** A hash of the latest human messages up to this one. */
   hash: string;
@@ -17,14 +16,19 @@ export interface HumanTurn {
   items: Item[];
 }
 
-/** Written by the app or its user, rather than by the model or the provider. */
-function isFromApp(item: Item): boolean {
-  if (item.type === "result") return !item.hosted;
-  return item.type === "human" || item.type === "approval" || item.type === "load" || item.type === "unload";
+export interface LastTurns {
+  current: HumanTurn;
+  earlier?: HumanTurn;
 }
 
-function isAnswer(item: Item): boolean {
+/** The app's answer to something that the model asked for. */
+export function isAnswer(item: Item): boolean {
   return item.type === "approval" || (item.type === "result" && !item.hosted);
+}
+
+/** Written by the app or its user, rather than by the model or the provider. */
+export function isFromApp(item: Item): boolean {
+  return isAnswer(item) || item.type === "human" || item.type === "load" || item.type === "unload";
 }
 
 /** Runs of items from one side: the app's, then the model's, and so on. */
@@ -39,80 +43,49 @@ export function runsOf(items: Item[]): Item[][] {
   return runs;
 }
 
-/** Frameworks join, split and trim text when they send it back, so white space is left out. */
-function gist(text: string): string {
-  const squeeze = (part: string): string => part.replace(/\s+/g, "");
+/** The two ends of a text. Frameworks join, split and trim text when they send it back, so white space is left out. */
+export function gist(text: string): string {
   const margin = 8 * CHARACTERS_HASHED;
-  return (
-    squeeze(text.slice(0, margin)).slice(0, CHARACTERS_HASHED) + squeeze(text.slice(-margin)).slice(-CHARACTERS_HASHED)
-  );
+  const start = text.slice(0, margin).replace(/\s+/g, "");
+  const end = text.slice(-margin).replace(/\s+/g, "");
+  return start.slice(0, CHARACTERS_HASHED) + end.slice(-CHARACTERS_HASHED);
 }
 
-/** The last two turns of a history. `salt` keeps the hashes of different agents and conversations apart. */
-export function lastTurns(items: Item[], salt: string): { current: HumanTurn; earlier?: HumanTurn } {
+/** `salt` keeps the hashes of different agents and conversations apart. */
+export function lastTurns(items: Item[], salt: string): LastTurns {
   const turns: Omit<HumanTurn, "hash">[] = [{ items: [] }];
   for (const run of runsOf(items)) {
-    const said = run.filter((item) => item.type === "human");
+    const said = run.flatMap((item) => (item.type === "human" ? [item.text] : []));
     // Text sent along with tool results continues the turn.
-    if (said.length > 0 && !run.some(isAnswer))
-      turns.push({ text: said.map(({ text }) => text).join("\n"), items: [] });
+    if (said.length > 0 && !run.some(isAnswer)) turns.push({ text: said.join("\n"), items: [] });
     for (const item of run) if (item.type !== "human") turns.at(-1)?.items.push(item);
   }
-  const hashed = (list: typeof turns): HumanTurn => {
+  const lastOf = (list: typeof turns): HumanTurn => {
     const said = list.flatMap(({ text }) => text ?? []).slice(-MESSAGES_HASHED);
     return { items: [], ...list.at(-1), hash: digest(JSON.stringify([salt, ...said.map(gist)])) };
   };
-  return { current: hashed(turns), earlier: turns.length > 1 ? hashed(turns.slice(0, -1)) : undefined };
+  return { current: lastOf(turns), earlier: turns.length > 1 ? lastOf(turns.slice(0, -1)) : undefined };
 }
 
-/** A human message that the model has not acted on yet. Text after it is a prefill, and changes nothing. */
-export function isOpening({ text, items }: HumanTurn): boolean {
-  const acts = ["call", "search", "result", "approval", "reference", "compaction"];
-  return text !== undefined && !items.some((item) => acts.includes(item.type));
-}
-
-/**
- * The marks of what a model wrote, in order. A response offers them, and the next request finds it by the same
- * marks in its history: by an id where that is unique, else by a hash of the reply and the messages before it.
- */
-export function marksOf(items: Item[], history: string): string[] {
-  const hashed = (...parts: string[]): string => mark("history", digest(JSON.stringify(parts)));
-  return items.flatMap((item): string[] => {
-    if (item.type === "compaction") return [hashed(gist(item.text))];
-    if (item.type === "reply" || item.type === "reference" || isAnswer(item)) {
-      return "id" in item && isUnique(item.id) ? [mark("id", item.id)] : [];
-    }
-    if (item.type !== "call" && item.type !== "search") return [];
-    const ids = [...new Set([item.itemId, item.id])].filter(isUnique).map((id) => mark("id", id));
-    return isUnique(item.id) ? ids : [hashed(history, item.id, item.type === "call" ? toolId(item.tool) : ""), ...ids];
-  });
-}
-
-/** The mark of the text that ends a turn, which is all that a reply with no call leaves in the history. */
-export function replyMarks(items: Item[], history: string): string[] {
-  const closing = items.slice(items.findLastIndex((item) => item.type === "call" || item.type === "search") + 1);
-  const text = closing.map((item) => (item.type === "reply" ? item.text : "")).join("");
-  return text.trim() === "" ? [] : [mark("history", digest(JSON.stringify([history, gist(text)])))];
-}
-
-/** The marks that a turn's history holds, latest first. Those past the first stand in for lost or invented ones. */
-export function marksToFollow({ items, hash }: HumanTurn): string[] {
-  const latest = marksOf(items.slice(-8 * MAX_MARKS_FOLLOWED), hash).reverse();
-  return [...new Set(latest)].slice(0, MAX_MARKS_FOLLOWED);
+/** Text alone does not count: after a human message it is a prefill. */
+export function wasActedOn({ items }: HumanTurn): boolean {
+  return items.some((item) => ACTS.has(item.type));
 }
 
 /** Which deferred tools a history makes callable, and which tools it takes away. */
 export function loadedBy(items: Item[], scope: (tool: Tool) => Tool): { loaded: Tool[]; removed: Tool[] } {
   const loaded = new ToolSet();
   const removed = new ToolSet();
-  for (const item of sinceCompaction(items)) {
-    const tools =
-      item.type === "load" || item.type === "unload" ? item.tools : item.type === "result" ? item.found : [];
-    const [gains, loses] = item.type === "unload" ? [removed, loaded] : [loaded, removed];
-    for (const tool of (tools ?? []).map(scope)) {
-      gains.add(tool);
-      loses.delete(tool);
+  const move = (tools: Tool[], from: ToolSet, to: ToolSet): void => {
+    for (const tool of tools.map(scope)) {
+      from.delete(tool);
+      to.add(tool);
     }
+  };
+  for (const item of sinceCompaction(items)) {
+    if (item.type === "unload") move(item.tools, loaded, removed);
+    else if (item.type === "load") move(item.tools, removed, loaded);
+    else if (item.type === "result") move(item.found ?? [], removed, loaded);
   }
   return { loaded: [...loaded], removed: [...removed] };
 }

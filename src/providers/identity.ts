@@ -38,8 +38,13 @@ export function mcpToolOf(name: unknown, server: unknown): Tool {
   return { ...toolOf(name), server: nameOf(server) ?? "(unnamed)" };
 }
 
-/** Whether an id looks random. Counters such as `call_0` and `chatcmpl-417` come again in other conversations. */
-export function isUnique(id: string | undefined): id is string {
-  const tail = /[A-Za-z\d]{8,}$/.exec(id ?? "")?.[0];
-  return tail !== undefined && /[A-Z\d]/.test(tail);
+/**
+ * Whether an id ends in something random. Counters (`call_0`, `call_00000001`), times in seconds and names
+ * (`call_getWeather`) come again in other conversations.
+ */
+export function isUnique(id: string): boolean {
+  const tail = /[A-Za-z\d]{8,}$/.exec(id)?.[0];
+  if (tail === undefined) return false;
+  if (/^\d+$/.test(tail)) return tail.length >= 12 && !tail.startsWith("0000");
+  return !/^[A-Za-z][a-z]{2,}(?:[A-Z][a-z]+)*\d{0,3}$/.test(tail);
 }

@@ -33,6 +33,20 @@ export function parse(text: string): unknown {
   }
 }
 
+/** `undefined` also for a value that is nested too deeply, as the arguments of a model in a loop can be. */
+export function stringify(value: unknown): string | undefined {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Arguments that come as JSON text. Some hosts send nothing for none, or the object itself. */
+export function argumentsOf(value: unknown): unknown {
+  return typeof value === "string" ? parse(value.trim() || "{}") : (value ?? {});
+}
+
 /** The text of a message's content, whether that is a string or a list of parts. */
 export function textOf(content: unknown): string {
   if (typeof content === "string") return content;

@@ -1,6 +1,6 @@
 import type { Usage } from "../measure/exchange.js";
 import { nameOf, referenceOf, toolOf } from "./identity.js";
-import { count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
+import { argumentsOf, count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
 import type { Assembler, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
 
 export const openaiChat: Reader = {
@@ -32,11 +32,11 @@ function readRequest(body: Json): WireRequest {
 
 function readResponse(body: Json): WireResponse | undefined {
   const usage = readUsage(object(body.usage));
-  if (body.error) return { state: "failed", items: [], usage };
-  if (!Array.isArray(body.choices)) return undefined;
   // Further choices are alternatives to the first, not more calls.
-  const message = object(objects(body.choices)[0]?.message);
-  const items = readMessage({ ...message, role: "assistant" });
+  const [choice = {}] = objects(body.choices);
+  if (body.error || choice.finish_reason === "error") return { state: "failed", items: [], usage };
+  if (!Array.isArray(body.choices)) return undefined;
+  const items = readMessage({ ...object(choice.message), role: "assistant" });
   return { state: body.unfinished === true ? "unfinished" : "done", items, usage };
 }
 
@@ -56,11 +56,12 @@ function readMessage({ role, content, tool_calls, tool_call_id }: Json): Item[] 
   if (role !== "assistant") return [];
   const calls = objects(tool_calls).map((call, index): Item => {
     const { name, arguments: json, input } = inner(call);
+    if (name === undefined) return { type: "unknown" };
     return {
       type: "call",
       id: referenceOf(call.id) ?? `call_${index}`,
       tool: toolOf(name),
-      input: input ?? (typeof json === "string" ? parse(json || "{}") : (json ?? {})),
+      input: input ?? argumentsOf(json),
       hosted: false,
     };
   });
@@ -79,7 +80,7 @@ function assemble(): Assembler {
   const calls: Fragments[] = [];
   const open = new Map<unknown, Fragments>();
   let content = "";
-  let finished = false;
+  let finish_reason: string | undefined;
 
   const addFragment = (fragment: Json): void => {
     const id = string(fragment.id);
@@ -100,22 +101,22 @@ function assemble(): Assembler {
   return {
     add(_name, data) {
       if (data.trim() === "[DONE]") {
-        finished = true;
+        finish_reason ??= "stop";
         return true;
       }
       const chunk = object(parse(data));
-      for (const key of ["id", "model", "error"]) head[key] ||= chunk[key];
+      for (const key of ["id", "model", "created", "error"]) head[key] ||= chunk[key];
       head.usage = chunk.usage ?? head.usage;
       const choice = objects(chunk.choices).find(({ index }) => !index) ?? {};
       const delta = object(choice.delta);
       content += textOf(delta.content);
       objects(delta.tool_calls).forEach(addFragment);
-      finished ||= string(choice.finish_reason) !== undefined;
+      finish_reason ??= string(choice.finish_reason);
       return Boolean(head.error);
     },
     body() {
       const tool_calls = calls.map(({ id, ...rest }) => ({ id, function: rest }));
-      return { ...head, choices: [{ message: { content, tool_calls } }], unfinished: !finished };
+      return { ...head, choices: [{ message: { content, tool_calls }, finish_reason }], unfinished: !finish_reason };
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Usage } from "../measure/exchange.js";
 import { type Tool, WHOLE_SERVER } from "../measure/tool.js";
 import { mcpToolOf, nameOf, referenceOf, toolOf } from "./identity.js";
-import { array, count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
+import { argumentsOf, array, count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
 import type { Assembler, Endpoint, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
 
 const RUN_BY_THE_APP = new Set(["computer_call", "local_shell_call", "shell_call", "apply_patch_call"]);
@@ -60,6 +60,7 @@ function readRequest(body: Json): WireRequest {
     forced: forcedBy(object(body.tool_choice)),
     previousResponse: referenceOf(body.previous_response_id),
     thread: referenceOf(body.conversation) ?? referenceOf(object(body.conversation).id),
+    storedTools: isObject(body.prompt) && body.tools === undefined,
   };
 }
 
@@ -73,15 +74,14 @@ function forcedBy(choice: Json): string | undefined {
 }
 
 function readResponse(body: Json): WireResponse | undefined {
-  const { status, background } = body;
-  const usage = readUsage(object(body.usage));
-  const failed = status === "failed" || status === "cancelled" || isObject(body.error);
-  if (failed) return { state: "failed", items: [], usage, background: background === true };
+  const { status } = body;
+  const background = body.background === true || status === "queued";
+  const response = { items: [], usage: readUsage(object(body.usage)), background, chainable: true };
+  if (status === "failed" || status === "cancelled" || isObject(body.error)) return { ...response, state: "failed" };
   if (!Array.isArray(body.output)) return undefined;
-  if (status === "queued" || status === "in_progress") {
-    return { state: background === true || status === "queued" ? "queued" : "unfinished", items: [], usage };
-  }
-  return { state: "done", items: readItems(body.output), usage, background: background === true };
+  if (status === "queued" || status === "in_progress")
+    return { ...response, state: background ? "queued" : "unfinished" };
+  return { ...response, state: "done", items: readItems(body.output) };
 }
 
 function readUsage(usage: Json): Usage {
@@ -132,18 +132,18 @@ function readItem(item: Json, id: string, itemId: string | undefined): Item[] {
       if (item.role === "user") return [{ type: "human", text: textOf(item.content) }];
       return item.role === "assistant" ? [{ type: "reply", text: textOf(item.content), id: itemId }] : [];
     case "function_call":
-      return cutOff ? [] : [{ ...call, tool: toolOf(item.name, item.namespace), input: argumentsOf(item) }];
+      return cutOff ? [] : [{ ...call, tool: toolOf(item.name, item.namespace), input: argumentsOf(item.arguments) }];
     case "custom_tool_call":
       return cutOff ? [] : [{ ...call, tool: toolOf(item.name, item.namespace), input: item.input }];
     case "mcp_approval_request":
-      return [{ ...call, tool: mcpToolOf(item.name, item.server_label), input: argumentsOf(item) }];
+      return [{ ...call, tool: mcpToolOf(item.name, item.server_label), input: argumentsOf(item.arguments) }];
     case "mcp_approval_response":
       return [{ type: "approval", id: referenceOf(item.approval_request_id) ?? id }];
     case "mcp_call": {
       const choice = { id: referenceOf(item.approval_request_id) ?? id, hosted: true };
       const error = item.error || item.status === "failed" ? "error" : undefined;
       return [
-        { ...call, ...choice, tool: mcpToolOf(item.name, item.server_label), input: argumentsOf(item) },
+        { ...call, ...choice, tool: mcpToolOf(item.name, item.server_label), input: argumentsOf(item.arguments) },
         { type: "result", ...choice, error, content: item.output },
       ];
     }
@@ -158,7 +158,8 @@ function readItem(item: Json, id: string, itemId: string | undefined): Item[] {
   }
   if (type.endsWith("_output")) {
     const hosted = type === "program_output";
-    return [{ type: "result", id, hosted, content: item.output ?? item.result }];
+    const error = item.status === "failed" ? "error" : undefined;
+    return [{ type: "result", id, hosted, error, content: item.output ?? item.result }];
   }
   if (type.endsWith("_call") || type === "program") {
     const tool = toolOf(type.replace(/_call$/, ""));
@@ -167,13 +168,9 @@ function readItem(item: Json, id: string, itemId: string | undefined): Item[] {
   return OF_NO_INTEREST.has(type) ? [] : [{ type: "unknown" }];
 }
 
-function argumentsOf(item: Json): unknown {
-  return typeof item.arguments === "string" ? parse(item.arguments || "{}") : (item.arguments ?? {});
-}
-
 function assemble(): Assembler {
   let response: Json = { status: "in_progress" };
-  const done: unknown[] = [];
+  const done: Json[] = [];
 
   return {
     add(name, data) {
@@ -183,7 +180,7 @@ function assemble(): Assembler {
       const type = string(event.type) ?? name ?? "";
       if (isObject(event.response)) response = { ...event.response, tools: undefined };
       // An item's call id can change between its start and its end, so only the end is read.
-      if (type === "response.output_item.done") done.push(event.item);
+      if (type === "response.output_item.done") done.push(event);
       if (type === "error") response.status = "failed";
       else if (LAST_EVENTS.has(type)) response.status = type.slice("response.".length);
       return type === "error" || LAST_EVENTS.has(type);
@@ -191,7 +188,9 @@ function assemble(): Assembler {
     body() {
       // The last event repeats every item, and alone has them all where a stream was resumed.
       const repeated = array(response.output);
-      return { ...response, output: repeated.length > done.length ? repeated : done };
+      // Parallel items can end in any order.
+      const items = done.toSorted((a, b) => count(a.output_index) - count(b.output_index)).map(({ item }) => item);
+      return { ...response, output: repeated.length > items.length ? repeated : items };
     },
   };
 }

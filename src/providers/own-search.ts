@@ -1,54 +1,55 @@
+import { isDefined } from "../measure/collections.js";
 import type { SearchMode } from "../measure/exchange.js";
 import { compareText } from "../measure/order.js";
 import { type Tool, toolId } from "../measure/tool.js";
 import { toolOf } from "./identity.js";
-import { isObject, object, parse, string } from "./json.js";
+import { array, isObject, object, parse, string, stringify } from "./json.js";
+import { Recent } from "./recent.js";
 import type { ToolList } from "./tool-list.js";
 
 const USUAL_NAMES = ["ToolSearch", "tool_search", "search_tools"];
 const MAX_LEARNED = 100;
-const MAX_ISSUED = 10_000;
+const MAX_CALL_IDS = 10_000;
+const SAYS_NONE = /^\s*$|^\s*no\b|\b(?:not|nothing) found\b|\bno (?:\w+ )?(?:tools?|results?|match(?:es)?)\b/i;
+/** A longer answer is a list in prose, whatever words it holds. */
+const SHORT_ANSWER = 500;
+/** Keys under which a result repeats what was asked. */
+const ECHO = /quer|keyword|term|pattern|filter/i;
 /** Five results fall in alphabetical order by chance once in 120 searches. */
 const SORTED_FROM = 5;
 
 /** Which ordinary functions are the app's own tool search. An empty search looks like any other result. */
 export class SearchTools {
-  readonly #names: Set<string>;
-  readonly #issued = new Set<string>();
+  readonly #declared: Set<string>;
+  readonly #learned = new Recent<string>(MAX_LEARNED);
+  /** Where the provider holds the history, a result comes without its call, and only its id gives it away. */
+  readonly callIds = new Recent<string>(MAX_CALL_IDS);
 
   constructor(declared: readonly string[]) {
-    this.#names = new Set(declared);
+    this.#declared = new Set(declared);
   }
 
   /** A tool that returned references to tools is a search tool from then on. */
   learn(tool: Tool): void {
-    if (this.#names.size < MAX_LEARNED) this.#names.add(toolId(tool));
-  }
-
-  /** Where the provider holds the history, a result comes without its call, and only its id gives it away. */
-  issue(id: string): void {
-    this.#issued.add(id);
-    if (this.#issued.size > MAX_ISSUED) this.#issued.delete(this.#issued.values().next().value ?? id);
-  }
-
-  issued(id: string): boolean {
-    return this.#issued.has(id);
+    this.#learned.add(toolId(tool));
   }
 
   has(tool: Tool, list: ToolList): boolean {
-    if (this.#names.has(toolId(tool)) || this.#names.has(tool.name)) return true;
-    return list.defers && USUAL_NAMES.includes(tool.name);
+    const id = toolId(tool);
+    if (this.#declared.has(id) || this.#declared.has(tool.name) || this.#learned.has(id)) return true;
+    return list.defers && USUAL_NAMES.includes(id);
   }
 
   anyIn(list: ToolList): boolean {
-    const names = [...this.#names, ...(list.defers ? USUAL_NAMES : [])];
-    return list.ownSearch || names.some((name) => list.find({ name }) && list.find({ name })?.kind !== "search");
+    const names = [...this.#declared, ...this.#learned, ...(list.defers ? USUAL_NAMES : [])];
+    const offered = names.flatMap((name) => list.find(list.scope({ name }, [])) ?? []);
+    return list.ownSearch || offered.some(({ kind }) => kind !== "search");
   }
 }
 
 export function queryOf(input: unknown): string | undefined {
   if (typeof input === "string") return input;
-  return string(object(input).query) ?? string(object(input).pattern) ?? JSON.stringify(input);
+  return string(object(input).query) ?? string(object(input).pattern) ?? stringify(input);
 }
 
 export function ownMode(input: unknown): SearchMode {
@@ -62,16 +63,23 @@ export function isSortedByName(tools: Tool[]): boolean {
 
 /** The tools in the text that the app's own search returned, or `undefined` if that cannot be told. */
 export function toolsInText(text: string, list: ToolList): Tool[] | undefined {
-  const json = parse(text);
-  if (typeof json === "object" && json !== null) {
-    const lists = (Array.isArray(json) ? [json] : Object.values(json)).filter(Array.isArray);
-    // Of several lists, such as the queries and the results, the one of named objects is the results.
-    const entries: unknown[] | undefined = lists.find((each) => each.some(isObject)) ?? lists.at(-1);
-    const names = entries?.map(
-      (entry) => string(entry) ?? string(object(entry).name) ?? string(object(entry).tool_name),
-    );
-    if (names?.every((name) => name !== undefined)) return names.map((name) => toolOf(name));
-  }
+  const tools = entriesOf(parse(text))?.map(toolIn);
+  if (tools?.every(isDefined)) return tools;
   // Where tools are deferred only a reference can load one, so any other answer found nothing.
-  return list.defers || /^\s*$|^\s*no\b|\b(?:not|nothing) found\b/i.test(text) ? [] : undefined;
+  return list.defers || (!tools && text.length <= SHORT_ANSWER && SAYS_NONE.test(text)) ? [] : undefined;
+}
+
+/** Of several lists in an answer, the one of objects is the results. */
+function entriesOf(json: unknown): unknown[] | undefined {
+  if (Array.isArray(json)) return array(json);
+  const lists = Object.entries(object(json)).flatMap(([key, value]) =>
+    Array.isArray(value) && !ECHO.test(key) ? [array(value)] : [],
+  );
+  return lists.find((each) => each.some(isObject)) ?? lists.find((each) => each.length > 0) ?? lists[0];
+}
+
+function toolIn(entry: unknown): Tool | undefined {
+  const { name, tool_name, toolName, function: definition } = object(entry);
+  const named = [entry, name, tool_name, toolName, object(definition).name].find(string);
+  return named === undefined ? undefined : toolOf(named);
 }

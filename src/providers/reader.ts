@@ -44,7 +44,7 @@ export interface ResultItem extends StepId {
 }
 
 /** A server's own list of its tools. */
-export interface ListingItem {
+interface ListingItem {
   type: "listing";
   server: string;
   tools: Json[];
@@ -67,6 +67,10 @@ export type Item =
   | { type: "approval"; id: string }
   | { type: "unknown" };
 
+export function isAction(item: Item): item is CallItem | SearchItem {
+  return item.type === "call" || item.type === "search";
+}
+
 export interface WireRequest {
   items: Item[];
   /** The one tool that `tool_choice` demands. */
@@ -74,12 +78,16 @@ export interface WireRequest {
   previousResponse?: string;
   /** A conversation that the provider holds. */
   thread?: string;
+  /** Its tools are in a prompt that the provider stores. */
+  storedTools?: boolean;
 }
 
 export interface WireResponse {
   /** `queued` goes on in the background; `unfinished` is a stream that stopped early. */
   state: "done" | "paused" | "queued" | "failed" | "unfinished";
   background?: boolean;
+  /** A later request may name it by its id, in place of sending the history. */
+  chainable?: boolean;
   items: Item[];
   usage: Usage;
 }

@@ -1,11 +1,12 @@
 import type { CallStep, ResultStep, Step, StepId } from "../measure/exchange.js";
-import { type Tool, ToolSet } from "../measure/tool.js";
-import { runsOf } from "./history.js";
+import type { Tool } from "../measure/tool.js";
+import { isAnswer, runsOf } from "./history.js";
 import { isUnique } from "./identity.js";
-import { isObject, parse, textOf } from "./json.js";
+import { isObject, parse, stringify, textOf } from "./json.js";
 import { isSortedByName, ownMode, queryOf, type SearchTools, toolsInText } from "./own-search.js";
-import type { CallItem, Item, ResultItem } from "./reader.js";
+import { type CallItem, type Item, isAction, type ResultItem } from "./reader.js";
 import type { ToolList } from "./tool-list.js";
+import type { Revealed } from "./versions.js";
 
 /** Frameworks slip invented calls in after the real ones, so the newest results are not always the last. */
 const RUNS_OF_RESULTS = 3;
@@ -21,7 +22,7 @@ export interface StepContext {
 }
 
 export function scoped({ lists }: StepContext, tool: Tool): Tool {
-  return lists[0].scope(tool);
+  return lists[0].scope(tool, lists);
 }
 
 function idOf({ id, itemId }: StepId): StepId {
@@ -32,9 +33,13 @@ function idOf({ id, itemId }: StepId): StepId {
 export function stepsOf(items: Item[], context: StepContext): Step[] {
   return items.flatMap((item): Step[] => {
     if (item.type === "result") return [resultStep(item, undefined, context)];
-    if (item.type !== "call" && item.type !== "search") return [];
-    if (item.type === "call" && !isOwnSearch(item, context)) return [callStep(item, context)];
-    if (item.type === "call") context.searchTools.issue(item.id);
+    if (!isAction(item)) return [];
+    if (item.type === "call" && !isOwnSearch(item, context)) {
+      // An id such as `call_0` may have been a search's last time.
+      context.searchTools.callIds.delete(item.id);
+      return [callStep(item, context)];
+    }
+    if (item.type === "call") context.searchTools.callIds.add(item.id);
     const mode = item.type === "search" && item.mode !== "custom" ? item.mode : ownMode(item.input);
     return [{ type: "search", ...idOf(item), mode, query: context.keep(() => queryOf(item.input)) }];
   });
@@ -56,7 +61,7 @@ function callStep(item: CallItem, context: StepContext): CallStep {
     builtin: builtin || undefined,
     fromCode: caller !== undefined || undefined,
     invalidArguments: invalid || undefined,
-    arguments: builtin ? undefined : context.keep(() => (typeof input === "string" ? input : JSON.stringify(input))),
+    arguments: builtin ? undefined : context.keep(() => (typeof input === "string" ? input : stringify(input))),
   };
 }
 
@@ -75,15 +80,18 @@ export function learnSearchTools(items: Item[], context: StepContext): void {
   }
 }
 
-/** Tools that the app's own search named in plain results, and that it may since have put in the request. */
-export function revealedBy(items: Item[], context: StepContext): ToolSet {
+export function revealedBy(items: Item[], context: StepContext): Revealed {
   const plain = [...answers(items)].filter(([result, call]) => call && !result.found && isOwnSearch(call, context));
-  return new ToolSet(plain.flatMap(([result, call]) => foundBy(result, call, context) ?? []));
+  const referenced = items.flatMap((item) => (item.type === "result" ? (item.found ?? []) : []));
+  return {
+    named: plain.flatMap(([result, call]) => foundBy(result, call, context) ?? []),
+    referenced: referenced.map((tool) => scoped(context, tool)),
+  };
 }
 
 /** The latest results among a turn's items. Where ids repeat, the last result of an id is the new one. */
 export function latestResults(items: Item[], context: StepContext): ResultStep[] {
-  const runs = runsOf(items).filter((run) => run.some((item) => item.type === "result" && !item.hosted));
+  const runs = runsOf(items).filter((run) => run.some(isAnswer));
   const recent = new Set(runs.slice(-RUNS_OF_RESULTS).flat());
   const latest = new Map(
     [...answers(items)].filter(([result]) => recent.has(result)).map((pair) => [pair[0].id, pair]),
@@ -92,7 +100,7 @@ export function latestResults(items: Item[], context: StepContext): ResultStep[]
 }
 
 function foundBy(result: ResultItem, call: CallItem | undefined, context: StepContext): Tool[] | undefined {
-  const isSearch = call ? isOwnSearch(call, context) : context.searchTools.issued(result.id);
+  const isSearch = call ? isOwnSearch(call, context) : context.searchTools.callIds.has(result.id);
   const found = result.found ?? (isSearch ? toolsInText(textOf(result.content), context.lists[0]) : undefined);
   return found?.map((tool) => scoped(context, tool));
 }

@@ -1,5 +1,5 @@
 import { isObject, type Json, objects, parse } from "./json.js";
-import type { ListingItem, Reader } from "./reader.js";
+import type { Item, Reader } from "./reader.js";
 import { ToolList } from "./tool-list.js";
 
 const MAX_LISTS = 64;
@@ -39,8 +39,12 @@ export class ToolCache {
     return { body, list: this.#intern(reader.api, tools, () => new ToolList(reader.readTools(tools), "request")) };
   }
 
-  listing(request: ToolList, { server, tools }: ListingItem): ToolList {
-    return this.#intern(`${request.catalogue.id} ${server}`, tools, () => request.listing(server, tools));
+  /** The latest list that each server gave among these items. */
+  listings(request: ToolList, items: Item[]): ToolList[] {
+    const latest = new Map(items.flatMap((item) => (item.type === "listing" ? [[item.server, item.tools]] : [])));
+    return [...latest].map(([server, tools]) =>
+      this.#intern(`${request.serverSettings} ${server}`, tools, () => request.listing(server, tools)),
+    );
   }
 
   #find(scope: string, matches: (text: string) => boolean): Entry | undefined {

@@ -14,9 +14,9 @@ export interface CatalogueRecord {
   definitions: Map<string, string>;
 }
 
-/** A sum, so that order does not matter and a tool can be taken out again. */
+/** A sum, so that order does not matter and a tool can be taken out again. A search tool is no part of it. */
 function addUp(tools: CatalogueTool[]): bigint {
-  return tools.reduce((total, { hash }) => total + BigInt(`0x${hash}`), 0n);
+  return tools.filter(({ kind }) => kind !== "search").reduce((total, { hash }) => total + BigInt(`0x${hash}`), 0n);
 }
 
 /** One list of tools, read once and then asked about on every call that sends it. */
@@ -27,6 +27,8 @@ export class ToolList implements CatalogueRecord {
   readonly bytes: number;
   /** The format itself marks one of these tools as a search that the app runs. */
   readonly ownSearch: boolean;
+  /** A hash of all that `listing` depends on. */
+  readonly serverSettings: string;
   readonly #sum: bigint;
   readonly #scoped: Map<string, Offer>;
   readonly #scopedByName: Map<string, Offer[]>;
@@ -47,6 +49,7 @@ export class ToolList implements CatalogueRecord {
     const scoped = offers.flatMap(({ name, server, deferred, disabled }) =>
       server === undefined ? [] : [{ name, server, deferred, disabled }],
     );
+    this.serverSettings = digest(JSON.stringify(scoped));
     this.#scoped = new Map(scoped.map((offer) => [toolId(offer), offer]));
     this.#scopedByName = groupBy(scoped, (offer) => offer.name);
     this.#servers = [...new Set(scoped.map((offer) => offer.server))].sort((a, b) => b.length - a.length);
@@ -69,20 +72,25 @@ export class ToolList implements CatalogueRecord {
   }
 
   /** A hash of the definitions, whatever their order and deferral, less any that a search put on the wire. */
-  version(revealed: Iterable<Tool> = []): string {
-    const less = addUp([...revealed].flatMap((tool) => this.find(tool) ?? []));
+  version(revealed: Tool[] = []): string {
+    const less = addUp(uniqueBy(revealed, toolId).flatMap((tool) => this.find(tool) ?? []));
     return BigInt.asUintN(64, this.#sum - less)
       .toString(16)
       .padStart(16, "0");
   }
 
-  /** Gives a bare name its scope: searches call an MCP tool `{server}_{name}`, and calls may omit a namespace. */
-  scope(tool: Tool): Tool {
+  /**
+   * Gives a bare name its scope: searches call an MCP tool `{server}_{name}`, and calls may omit a namespace.
+   * Where one server's name starts another's, `lists` may show which has the tool.
+   */
+  scope(tool: Tool, lists: ToolList[]): Tool {
     if (tool.server !== undefined || this.#servers.length === 0 || this.find(tool)) return tool;
     const [only, ...others] = this.#scopedByName.get(tool.name) ?? [];
     if (only && others.length === 0) return bareTool(only);
-    const server = this.#servers.find((each) => tool.name.startsWith(`${each}_`));
-    return server === undefined ? tool : { name: tool.name.slice(server.length + 1), server };
+    const readings = this.#servers
+      .filter((server) => tool.name.startsWith(`${server}_`))
+      .map((server) => ({ name: tool.name.slice(server.length + 1), server }));
+    return readings.find((reading) => lists.some((list) => list.find(reading))) ?? readings[0] ?? tool;
   }
 
   /** A server's own list, with the deferral and the switches that this request sets for it. */

@@ -1,0 +1,90 @@
+import type { Exchange, Usage } from "../measure/exchange.js";
+import { mark } from "../measure/lineage.js";
+import { digest, isUnique, nameOf, referenceOf } from "./identity.js";
+import { type Json, stringify } from "./json.js";
+import { exactMarks, itemMarks, marksResumedBy, replyMarks } from "./marks.js";
+import type { Memory } from "./memory.js";
+import { type Item, isAction, NO_USAGE, type WireResponse } from "./reader.js";
+import type { Asked } from "./request.js";
+import { stepsOf } from "./steps.js";
+import type { ToolList } from "./tool-list.js";
+
+export interface Observation {
+  exchange: Exchange;
+  /** The catalogues that the exchange names. */
+  lists: ToolList[];
+}
+
+/** It keeps its minted id, so that every attempt counts and none takes the place of a retry that succeeds. */
+export function failed({ exchange }: Asked, failure: string, usage: Usage = NO_USAGE): Observation {
+  const { id, position, api, model, agent, probe } = exchange;
+  const nothing = { opens: false, follows: [], marks: [], catalogues: [], results: [], steps: [] };
+  return { exchange: { ...nothing, id, position, api, model, agent, probe, failure, usage }, lists: [] };
+}
+
+/** The output of a background response continues the exchange that queued it. A poll with no news is nothing. */
+export function polled(memory: Memory, asked: Asked, body: Json, response: WireResponse): Observation | undefined {
+  const id = referenceOf(body.id);
+  if (!response.background || id === undefined) return undefined;
+  const askedWith = (changes: Partial<Exchange>): Asked => ({ ...asked, exchange: { ...asked.exchange, ...changes } });
+  // Every poll of a failed response is the same failure.
+  if (response.state === "failed") return failed(askedWith({ id: `${id}:failed` }), "provider_error", response.usage);
+  if (response.state !== "done") return undefined;
+  return answered(memory, askedWith({ opens: false, follows: [mark("id", queuedId(id))] }), body, response);
+}
+
+export function answered(memory: Memory, asked: Asked, body: Json, response: WireResponse): Observation {
+  const { exchange: request, thread } = asked;
+  const { state, items, usage } = response;
+  const context = memory.contextWith([...asked.lists, ...memory.tools.listings(asked.lists[0], items)]);
+  const lists = [...new Set(context.lists)].filter(({ catalogue }) => catalogue.tools.length > 0 || catalogue.server);
+  const responseId = referenceOf(body.id);
+  const resumed = request.opens ? marksResumedBy(items) : [];
+
+  if (thread !== undefined) memory.emptyThreads.delete(thread);
+  if (state === "paused") for (const each of replyMarks(items, asked.history)) memory.pausedReplies.add(each);
+
+  const exchange: Exchange = {
+    ...request,
+    ...(resumed.length > 0 && { opens: false, follows: resumed }),
+    id: responseId === undefined ? request.id : idOf(responseId, asked, body, response),
+    model: nameOf(body.model) ?? request.model,
+    responseId,
+    marks: marksOf(responseId, asked, response),
+    catalogues: lists.map(({ catalogue }) => catalogue.id),
+    steps: stepsOf(items, context),
+    awaiting: state !== "done" || leavesWorkForApp(items) || undefined,
+    queued: state === "queued" || undefined,
+    usage,
+    skipped: items.filter((item) => item.type === "unknown").length || undefined,
+  };
+  return { exchange, lists };
+}
+
+function queuedId(responseId: string): string {
+  return `${responseId}:queued`;
+}
+
+/** Some hosts reuse a few response ids, and then the content has to tell a repeat from a new exchange. */
+function idOf(responseId: string, asked: Asked, body: Json, response: WireResponse): string {
+  if (response.state === "queued") return queuedId(responseId);
+  if (isUnique(responseId) || response.background) return responseId;
+  const { history, lead, exchange } = asked;
+  const request = [history, lead, exchange.follows, exchange.key, exchange.model, exchange.version];
+  const content = [request, body.created ?? body.created_at, response.items, response.usage];
+  return `${responseId}~${digest(stringify(content) ?? exchange.id)}`;
+}
+
+function marksOf(responseId: string | undefined, asked: Asked, { state, items, chainable }: WireResponse): string[] {
+  const { history, thread } = asked;
+  const marks = [...itemMarks(items, history), ...exactMarks(items, asked)];
+  if (!leavesWorkForApp(items)) marks.push(...replyMarks(items, history));
+  if (thread !== undefined) marks.push(mark("thread", thread));
+  if (chainable && responseId) marks.push(mark("id", state === "queued" ? queuedId(responseId) : responseId));
+  return [...new Set(marks)];
+}
+
+function leavesWorkForApp(items: Item[]): boolean {
+  const done = new Set(items.flatMap((item) => (item.type === "result" ? [item.id] : [])));
+  return items.some((item) => isAction(item) && !item.hosted && !done.has(item.id));
+}
