@@ -1,0 +1,84 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { describeWithShared, sharedPath } from "../support/shared.js";
+import { newSight } from "../support/sight.js";
+import { chunked, seededSizes } from "../support/sse.js";
+import { play, URLS } from "../support/traffic.js";
+
+const BYTE_BY_BYTE = /anthropic-tool-search-bm25-1-stream|openai-tool-search-1-stream|run-stream-sync/;
+
+const load = (file) => JSON.parse(readFileSync(sharedPath(`recordings/${file}`), "utf8"));
+
+async function replay({ api, searchTools, exchanges }, cut = (text) => text) {
+  const sight = newSight({ searchTools, captureText: true });
+  for (const { request, response } of exchanges) {
+    const options = { url: request?.url ?? URLS[api], method: request?.method, status: response.status };
+    expect(await play(sight, request?.body, cut(response.body), options)).toBe(response.body);
+  }
+  const turns = (await sight.turns()).items.toReversed();
+  expect(sight.warnings).toEqual([]);
+  return { turns, signals: (await sight.report()).signals };
+}
+
+/** A function may be called with its own name as its namespace, which the recordings keep and we do not. */
+const tool = ({ name, server }) => (server && server !== name ? { name, server } : { name });
+const tools = (names, scopes = []) => names.map((name, index) => tool({ name, server: scopes[index] }));
+
+const seenIn = ({ turns, signals }) => ({
+  searches: turns.flatMap((turn) => turn.searches).map(({ query, results }) => ({ query, results: results.map(tool) })),
+  calls: turns.flatMap((turn) => turn.calls).map(tool),
+  builtinCalls: turns.flatMap((turn) => turn.builtinCalls).map(({ name }) => name),
+  errors: Object.entries(signals.failures).flatMap(([cause, count]) => Array(count).fill(cause)),
+});
+
+function expectedOf({ exchanges }) {
+  const recorded = (read) => exchanges.flatMap(({ expected }) => read(expected) ?? []);
+  return {
+    searches: recorded(({ searches }) =>
+      searches.map(({ query, results, resultScopes }) => ({
+        query: query ?? undefined,
+        results: tools(results, resultScopes),
+      })),
+    ),
+    calls: recorded(({ calls, callScopes }) => tools(calls, callScopes)),
+    builtinCalls: recorded(({ builtinCalls }) => builtinCalls),
+    errors: recorded(({ error }) => error),
+  };
+}
+
+/** Read off the wire, apart from the product: the last message is a person's, and answers no call. */
+function endsWithHuman(body) {
+  if (typeof body?.input === "string") return true;
+  const last = (body?.messages ?? body?.input ?? []).findLast(({ role }) => role !== "system" && role !== "developer");
+  return last?.role === "user" && !JSON.stringify(last.content).includes('"tool_result"');
+}
+
+describeWithShared("recordings", "recorded traffic", () => {
+  const files = readdirSync(sharedPath("recordings")).filter((file) => /^(anthropic|openai)-/.test(file));
+
+  it.each(files)("%s gives its searches and calls, whole and in chunks, and no turn splits", async (file) => {
+    const recording = load(file);
+    const whole = await replay(recording);
+    expect(seenIn(whole)).toEqual(expectedOf(recording));
+
+    const sizes = seededSizes(file.length, 300);
+    const cut = await replay(recording, (text) => chunked(text, sizes));
+    expect(seenIn(cut)).toEqual(expectedOf(recording));
+
+    const answered = recording.exchanges.filter(({ expected }) => !expected.error);
+    if (answered.some(({ request }) => request === null)) return;
+    const starts = answered.filter(({ request }, index) => index === 0 || endsWithHuman(request.body));
+    expect(whole.turns.length).toBeLessThanOrEqual(starts.length);
+    expect(whole.turns.slice(1).flatMap((turn) => turn.flags)).not.toContain("partial");
+  });
+
+  it.each(files.filter((file) => BYTE_BY_BYTE.test(file)))(
+    "%s reads the same byte by byte, with CRLF",
+    async (file) => {
+      const recording = load(file);
+      for (const { response } of recording.exchanges) response.body = response.body.replace(/\r?\n/g, "\r\n");
+      const cut = await replay(recording, (text) => chunked(text, () => 1));
+      expect(seenIn(cut)).toEqual(expectedOf(recording));
+    },
+  );
+});
