@@ -59,6 +59,7 @@ class ActivityLog {
   readonly activity: Activity = { searches: [], calls: [], added: new ToolSet(), unseenCalls: new ToolSet() };
   readonly #searchTools: Set<string>;
   readonly #issued = new Map<string, Issued>();
+  readonly #inOrder: Issued[] = [];
   readonly #retrieved = new ToolSet();
   #trouble = false;
 
@@ -67,8 +68,9 @@ class ActivityLog {
   }
 
   readRequest(exchange: Exchange): void {
+    const claimed = new Set(exchange.results.map((result) => this.#find(result)));
     for (const result of exchange.results) {
-      const issued = this.#find(result);
+      const issued = this.#find(result) ?? this.#findRenamed(result, claimed);
       if (issued) this.#answer(issued, result);
       // Frameworks write searches that no model made, to reveal tools.
       else if (result.found) this.#add(result.found);
@@ -118,6 +120,7 @@ class ActivityLog {
   }
 
   #issue({ id, itemId }: StepId, issued: Issued): Issued {
+    this.#inOrder.push(issued);
     this.#issued.set(id, issued);
     if (itemId !== undefined) this.#issued.set(itemId, issued);
     return issued;
@@ -125,6 +128,18 @@ class ActivityLog {
 
   #find({ id, itemId }: StepId): Issued | undefined {
     return this.#issued.get(itemId ?? id) ?? this.#issued.get(id);
+  }
+
+  /** Where a host gives no ids, frameworks make them up, and a result then answers the first open step of its kind. */
+  #findRenamed(result: ResultStep, claimed: Set<Issued | undefined>): Issued | undefined {
+    const { tool, found } = result;
+    const fits = ({ call, search }: Issued): boolean =>
+      call
+        ? tool !== undefined && toolId(call.tool) === toolId(tool)
+        : found !== undefined && search?.mode === "custom";
+    const open = this.#inOrder.find((issued) => !issued.answered && !claimed.has(issued) && fits(issued));
+    if (open) this.#issued.set(result.id, open);
+    return open;
   }
 
   #answer(issued: Issued, result: ResultStep): void {

@@ -163,14 +163,22 @@ describe("weak ids", () => {
     expect((await onlyTurn(sight)).flags).toEqual([]);
   });
 
-  it("still link when the host gives none and the framework makes them up", async () => {
-    const sight = newSight();
+  it("still link, and pair results, when the host gives none and the framework makes them up", async () => {
+    const sight = newSight({ searchTools: ["lookup"] });
     const send = chat(sight, CHAT);
-    await send([user("Time?")], [toolCall("clock", "{}", "")]);
-    const madeUp = toolCall("clock");
-    send.messages[1] = assistant([madeUp]);
-    await send([toolMessage(madeUp)], "Noon.");
-    expect((await onlyTurn(sight)).flags).toEqual([]);
+    const answer = (name, text) => {
+      const madeUp = toolCall(name);
+      send.messages.splice(-1, 1, assistant([madeUp]));
+      return [toolMessage(madeUp, text)];
+    };
+    await send([user("Time?")], [toolCall("lookup", "{}", "")]);
+    await send(answer("lookup", '["clock"]'), [toolCall("clock", "{}", "")]);
+    await send(answer("clock", "Error: stopped"), [toolCall("clock", "{}", "")]);
+    await send(answer("clock", "Noon"), "Noon.");
+    const { flags, searches, calls } = await onlyTurn(sight);
+    expect(flags).toEqual([]);
+    expect(searches).toMatchObject([{ results: [{ name: "clock" }] }]);
+    expect(calls).toEqual([{ name: "clock", failed: true }, { name: "clock" }]);
   });
 
   it("lose no turn when a Responses host numbers its responses afresh", async () => {
