@@ -1,3 +1,4 @@
+import { Backlog } from "../capture/backlog.js";
 import { Scopes } from "../capture/context.js";
 import { Queue } from "../capture/queue.js";
 import { Recorder } from "../capture/recorder.js";
@@ -43,9 +44,17 @@ export function assemble(options: Options, now: () => number): Toolsight {
   open().catch((error: unknown) => health.storeFailed(error));
 
   const queue = new Queue((batch) => counted(store.ingest(batch)), health, settings.queue);
-  const scopes = new Scopes(settings.agent);
+  const backlog = new Backlog();
+  const scopes = new Scopes(settings.agent, backlog);
   const interpreter = new Interpreter({ ...settings, keep: textKeeper(settings, health) });
-  const recorder = new Recorder({ interpreter, scopes, health, clock, emit: (observation) => queue.add(observation) });
+  const recorder = new Recorder({
+    interpreter,
+    backlog,
+    scopes,
+    health,
+    clock,
+    emit: (observation) => queue.add(observation),
+  });
   const tap = new Tap(recorder, health);
 
   const drain = async (): Promise<void> => {

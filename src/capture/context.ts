@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { isSpanContextValid, trace } from "@opentelemetry/api";
 import type { Origin } from "../measure/exchange.js";
 import { nameOf, referenceOf } from "../providers/identity.js";
+import type { Backlog } from "./backlog.js";
 
 /** What the app can say about the model calls made inside `sight.context()`. An inner context adds to an outer. */
 export interface Context {
@@ -16,13 +17,13 @@ export interface Context {
 
 export class Scope {
   readonly #context: Omit<Origin, "parent">;
-  readonly #outer: Scope | undefined;
   /** The response whose tool calls the app is running. A turn that opens in an inner scope is its subagent. */
   running: string | undefined;
+  /** The response whose tool calls were running when this scope began. */
+  parent: string | undefined;
 
-  constructor(context: Omit<Origin, "parent">, outer?: Scope) {
+  constructor(context: Omit<Origin, "parent">) {
     this.#context = context;
-    this.#outer = outer;
   }
 
   inner({ agent, conversation, key, probe }: Context): Scope {
@@ -34,26 +35,22 @@ export class Scope {
       key: referenceOf(text(key)) ?? outer.key,
       probe: (probe ?? outer.probe) ? (true as const) : undefined,
     };
-    return new Scope(context, this);
+    return new Scope(context);
   }
 
   get origin(): Origin {
-    return { ...this.#context, parent: this.#parent };
-  }
-
-  get #parent(): string | undefined {
-    // The outermost scope is shared by every unrelated call, so what runs there says nothing.
-    const outer = this.#outer;
-    return outer && outer.#outer ? (outer.running ?? outer.#parent) : undefined;
+    return { ...this.#context, parent: this.parent };
   }
 }
 
 export class Scopes {
   readonly #storage = new AsyncLocalStorage<Scope>();
   readonly #root: Scope;
+  readonly #backlog: Backlog;
 
-  constructor(agent: string) {
+  constructor(agent: string, backlog: Backlog) {
     this.#root = new Scope({ agent });
+    this.#backlog = backlog;
   }
 
   get current(): Scope {
@@ -61,7 +58,12 @@ export class Scopes {
   }
 
   run<T>(context: Context | undefined, work: () => T): T {
-    return this.#storage.run(this.current.inner(context ?? {}), work);
+    const outer = this.current;
+    const inner = outer.inner(context ?? {});
+    // The root is shared by every unrelated call, so what runs there says nothing. Elsewhere, the reply that the
+    // app is acting on may still be in the backlog.
+    if (outer !== this.#root) this.#backlog.add(() => (inner.parent = outer.running ?? outer.parent));
+    return this.#storage.run(inner, work);
   }
 }
 

@@ -20,6 +20,7 @@ export type Send = (batch: Batch) => Promise<unknown>;
 
 interface Waiting {
   json: string;
+  bytes: number;
   /** Those that the store did not have when the exchange came. */
   lists: ToolList[];
 }
@@ -55,11 +56,12 @@ export class Queue {
     if (this.#closed) return this.#health.drop("closed");
     const json = JSON.stringify(observation.exchange);
     const lists = observation.lists.filter((list) => !this.#stored.has(list.catalogue.id));
-    const bytes = lists.reduce((total, list) => total + (this.#holders.has(list) ? 0 : list.bytes), json.length);
+    const own = Buffer.byteLength(json);
+    const bytes = lists.reduce((total, list) => total + (this.#holders.has(list) ? 0 : list.bytes), own);
     if (this.#waiting.length >= this.#limits.maxExchanges || this.#bytes + bytes > this.#limits.maxBytes) {
       return this.#health.drop("queue_full");
     }
-    this.#waiting.push({ json, lists });
+    this.#waiting.push({ json, bytes: own, lists });
     this.#bytes += bytes;
     for (const list of lists) this.#holders.set(list, (this.#holders.get(list) ?? 0) + 1);
     if (this.#waiting.length >= BATCH_SIZE && this.#failures === 0) void this.#sendBatch();
@@ -117,6 +119,8 @@ export class Queue {
 
   #failed(batch: Waiting[], error: unknown): void {
     this.#health.storeFailed(error);
+    // The store that comes back may be an empty one.
+    this.#stored.clear();
     if (this.#failures++ === 0) this.#failingSince = Date.now();
     if (Date.now() - this.#failingSince < GIVE_UP_MS) return;
     this.#failingSince = Date.now();
@@ -125,9 +129,9 @@ export class Queue {
   }
 
   #remove(count: number): void {
-    for (const { json, lists } of this.#waiting.splice(0, count)) {
+    for (const { bytes, lists } of this.#waiting.splice(0, count)) {
       this.#removed++;
-      this.#bytes -= json.length;
+      this.#bytes -= bytes;
       for (const list of lists) {
         const holders = (this.#holders.get(list) ?? 1) - 1;
         if (holders > 0) this.#holders.set(list, holders);

@@ -4,15 +4,18 @@ import { BodyReader } from "../providers/body.js";
 import type { Asked, Interpreter, Observation } from "../providers/interpreter.js";
 import type { Route } from "../providers/readers.js";
 import type { DropReason, Health } from "../support/health.js";
-import { Backlog } from "./backlog.js";
+import type { Backlog } from "./backlog.js";
 import { activeTrace, type Scope, type Scopes } from "./context.js";
 
 const MAX_OPEN = 4096;
 const MAX_AGE_MS = 2 * 60 * 60 * 1000;
 const MAX_RESPONSE_CHARACTERS = 64_000_000;
+/** A body that is not streamed is held whole until it ends. This bounds all of them together. */
+const MAX_HELD_CHARACTERS = 128_000_000;
 
 export interface RecorderParts {
   interpreter: Interpreter;
+  backlog: Backlog;
   scopes: Scopes;
   health: Health;
   clock: () => number;
@@ -37,6 +40,7 @@ interface Open {
   position: number;
   body: BodyReader;
   characters: number;
+  held: number;
   asked?: Asked;
   ending?: { failure?: string };
 }
@@ -44,13 +48,15 @@ interface Open {
 /** Follows calls from request to last byte, and emits an exchange for each. */
 export class Recorder {
   readonly #parts: RecorderParts;
-  readonly #backlog = new Backlog();
+  readonly #backlog: Backlog;
   /** Oldest first. A recording holds only its number, so that what expires is freed though the app keeps the stream. */
   readonly #open = new Map<number, Open>();
   #count = 0;
+  #held = 0;
 
   constructor(parts: RecorderParts) {
     this.#parts = parts;
+    this.#backlog = parts.backlog;
   }
 
   get open(): number {
@@ -62,14 +68,14 @@ export class Recorder {
     const number = this.#count++;
     const start = { route, scope: scopes.current, trace: activeTrace(), position: clock() };
     this.#backlog.add(() => {
-      this.#open.set(number, { ...start, body: new BodyReader(route.reader), characters: 0 });
+      this.#open.set(number, { ...start, body: new BodyReader(route.reader), characters: 0, held: 0 });
       this.#expire(timeAt(start.position));
     });
     return {
       request: (text) => this.#later(number, text, (call) => this.#ask(call, text)),
       data: (text) => this.#later(number, text, (call) => this.#read(number, call, text)),
       end: (failure) => this.#later(number, undefined, (call) => (call.ending ??= { failure })),
-      discard: () => this.#later(number, undefined, () => this.#open.delete(number)),
+      discard: () => this.#later(number, undefined, () => this.#forget(number)),
     };
   }
 
@@ -89,7 +95,7 @@ export class Recorder {
         step(call);
         if (call.asked && (call.ending || call.body.finished) && this.#open.has(number)) {
           this.#finish(call, call.asked);
-          this.#open.delete(number);
+          this.#forget(number);
         }
       } catch (error) {
         this.#drop(number, "internal_error", error);
@@ -104,8 +110,12 @@ export class Recorder {
 
   #read(number: number, call: Open, text: string): void {
     call.characters += text.length;
-    if (call.characters > MAX_RESPONSE_CHARACTERS) this.#drop(number, "too_large");
-    else call.body.add(text);
+    if (call.characters > MAX_RESPONSE_CHARACTERS) return this.#drop(number, "too_large");
+    call.body.add(text);
+    if (call.body.streamed) return;
+    call.held += text.length;
+    this.#held += text.length;
+    this.#expire(timeAt(call.position));
   }
 
   #finish(call: Open, asked: Asked): void {
@@ -124,13 +134,19 @@ export class Recorder {
 
   #expire(now: number): void {
     for (const [number, { position }] of this.#open) {
-      if (this.#open.size <= MAX_OPEN && now - timeAt(position) <= MAX_AGE_MS) return;
+      const fits = this.#open.size <= MAX_OPEN && this.#held <= MAX_HELD_CHARACTERS;
+      if (fits && now - timeAt(position) <= MAX_AGE_MS) return;
       this.#drop(number, "expired");
     }
   }
 
   #drop(number: number, reason: DropReason, cause?: unknown): void {
-    this.#open.delete(number);
+    this.#forget(number);
     this.#parts.health.drop(reason, 1, cause);
+  }
+
+  #forget(number: number): void {
+    this.#held -= this.#open.get(number)?.held ?? 0;
+    this.#open.delete(number);
   }
 }

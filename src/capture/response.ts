@@ -1,11 +1,14 @@
 import { EventEmitter } from "node:events";
+import { finished } from "node:stream";
 import type { Recording } from "./recorder.js";
 
-/** A copy keeps these, which the `Response` constructor cannot set. */
-const CARRIED_OVER = ["url", "redirected", "type", "headers"] as const;
+/** A copy keeps these, which the `Response` constructor cannot set, or not to every value. */
+const CARRIED_OVER = ["url", "redirected", "type", "headers", "statusText"] as const;
+
+type CauseOf = (error: unknown) => string;
 
 /** Returns a response that reads exactly like `response`, and shows each chunk to `recording` as the app takes it. */
-export function observe(response: Response, recording: Recording, causeOf: () => string): Response {
+export function observe(response: Response, recording: Recording, causeOf: CauseOf): Response {
   const decoder = new TextDecoder();
   const see = (chunk: unknown): void => {
     if (typeof chunk === "string") recording.data(chunk);
@@ -20,11 +23,23 @@ export function observe(response: Response, recording: Recording, causeOf: () =>
     recording.end();
     return response;
   }
-  const { status, statusText, headers } = response;
-  return resemble(new Response(relay(response, see, recording, causeOf), { status, statusText, headers }), response);
+  const { status, headers } = response;
+  const copy = resemble(new Response(relay(response, see, recording, causeOf), { status, headers }), response);
+  watchForFailure(body, recording, causeOf);
+  return copy;
+}
+
+/**
+ * Tells of an abort that comes while the app is not reading. It takes no lock and holds no response, so one that the
+ * app drops unread is still collected, which frees its connection.
+ */
+function watchForFailure(body: unknown, recording: Recording, causeOf: CauseOf): void {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it takes web streams too, which its types omit
+  finished(body as NodeJS.ReadableStream, (error) => error && recording.end(causeOf(error)));
 }
 
 function resemble(copy: Response, original: Response): Response {
+  for (const [key, value] of Object.entries(original)) if (!(key in copy)) Reflect.set(copy, key, value);
   for (const key of CARRIED_OVER) Object.defineProperty(copy, key, { value: original[key], configurable: true });
   const clone = (): Response => resemble(Response.prototype.clone.call(copy), original);
   return Object.defineProperty(copy, "clone", { value: clone, configurable: true, writable: true });
@@ -35,36 +50,35 @@ function relay(
   response: Response,
   see: (chunk: unknown) => void,
   recording: Recording,
-  causeOf: () => string,
+  causeOf: CauseOf,
 ): ReadableStream<Uint8Array> {
-  // Locked late, so that a response which the app drops unread still frees its connection when it is collected.
   let reader: ReadableStreamDefaultReader<unknown> | undefined;
   let cancelled = false;
-  const open = (): ReadableStreamDefaultReader<unknown> | undefined => {
-    reader = response.body?.getReader();
-    // Also tells of an abort that comes while the app is not reading.
-    reader?.closed.catch(() => recording.end(causeOf()));
-    return reader;
+  const read = async (): Promise<Uint8Array<ArrayBuffer> | undefined> => {
+    try {
+      // Locked late, since a locked body is not cancelled when its response is collected.
+      const next = await (reader ??= response.body?.getReader())?.read();
+      return !next || next.done ? undefined : copyOf(next.value);
+    } catch (error) {
+      recording.end(causeOf(error));
+      throw error;
+    }
   };
 
   return new ReadableStream({
     type: "bytes",
     async pull(controller) {
-      for (;;) {
-        const next = await (reader ?? open())?.read();
-        if (cancelled) return;
-        if (!next || next.done) {
-          recording.end();
-          controller.close();
-          controller.byobRequest?.respond(0);
-          return;
-        }
-        const bytes = copyOf(next.value);
-        if (bytes.length === 0) continue;
+      let bytes = await read();
+      while (bytes?.length === 0) bytes = await read();
+      if (cancelled) return;
+      if (bytes) {
         see(bytes);
         controller.enqueue(bytes);
         return;
       }
+      recording.end();
+      controller.close();
+      controller.byobRequest?.respond(0);
     },
     cancel(reason) {
       cancelled = true;
@@ -87,13 +101,13 @@ function observeNodeStream(
   stream: EventEmitter,
   see: (chunk: unknown) => void,
   recording: Recording,
-  causeOf: () => string,
+  causeOf: CauseOf,
 ): void {
   const emit = stream.emit.bind(stream);
   stream.emit = (event: string | symbol, ...args: unknown[]): boolean => {
     if (event === "data") see(args[0]);
     else if (event === "end") recording.end();
-    else if (event === "error") recording.end(causeOf());
+    else if (event === "error") recording.end(causeOf(args[0]));
     else if (event === "close") recording.end("aborted");
     return emit(event, ...args);
   };

@@ -1,4 +1,6 @@
 import { setImmediate } from "node:timers";
+import { isArrayBuffer, isArrayBufferView } from "node:util/types";
+import { isObject } from "../providers/json.js";
 import { routeOf } from "../providers/readers.js";
 import type { Health } from "../support/health.js";
 import type { Recorder, Recording } from "./recorder.js";
@@ -7,19 +9,24 @@ import { observe } from "./response.js";
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
 /** A request, as much of it as we look at. Headers are never read, so no key can be kept. */
-export interface Outgoing {
+interface Outgoing {
   url: string;
   method?: string;
   body?: unknown;
   signal?: AbortSignal | null;
 }
 
+type Middleware = (request: Outgoing, next: (request: Outgoing) => Promise<Response>) => Promise<Response>;
+
 /** Sits between a client and its transport. The app gets the same bytes and the same errors as without it. */
 export class Tap {
   readonly #recorder: Recorder;
   readonly #health: Health;
-  /** Responses and errors already recorded, in case one tap is inside another. */
+  /** Responses already recorded, in case one tap is inside another. */
   readonly #recorded = new WeakSet<object>();
+  /** For each error of this tick, the latest call to begin that it failed. */
+  readonly #failures = new Map<unknown, number>();
+  #count = 0;
 
   constructor(recorder: Recorder, health: Health) {
     this.#recorder = recorder;
@@ -28,13 +35,19 @@ export class Tap {
 
   fetch(inner: Fetch): Fetch {
     return (...args) =>
-      this.send(
+      this.#send(
         () => describe(...args),
         () => inner(...args),
       );
   }
 
-  send(request: () => Outgoing, transport: () => Promise<Response>): Promise<Response> {
+  readonly middleware: Middleware = (request, next) =>
+    this.#send(
+      () => request,
+      () => next(request),
+    );
+
+  #send(request: () => Outgoing, transport: () => Promise<Response>): Promise<Response> {
     const started = this.#guard(() => this.#begin(request()));
     if (!started) return transport();
     let pending: Promise<Response>;
@@ -55,10 +68,10 @@ export class Tap {
     if (text instanceof Promise) {
       void text.catch(() => undefined).then((copy) => recording.request(copy));
     } else recording.request(text);
-    return { recording, signal };
+    return { number: this.#count++, recording, signal };
   }
 
-  /** Apart from `send`, so that no closure here keeps the request's body alive while the response streams. */
+  /** Apart from `#send`, so that no closure here keeps the request's body alive while the response streams. */
   async #follow(started: Started, pending: Promise<Response>): Promise<Response> {
     let response: Response;
     try {
@@ -78,22 +91,17 @@ export class Tap {
     }
     // A client that retries never reads the body, so the status has to do.
     if (!response.ok) recording.end(`http_${response.status}`);
-    const observed = response.ok ? observe(response, recording, () => causeOf(started)) : response;
+    const observed = response.ok ? observe(response, recording, (error) => causeOf(started, error)) : response;
     this.#recorded.add(observed);
     return observed;
   }
 
+  /** An inner tap begins later and fails sooner. Calls that merely share an abort reason fail in the order begun. */
   #failed(started: Started, error: unknown): void {
-    const isObject = typeof error === "object" && error !== null;
-    if (isObject && this.#recorded.has(error)) {
-      started.recording.discard();
-      return;
-    }
-    started.recording.end(causeOf(started));
-    if (!isObject) return;
-    this.#recorded.add(error);
-    // An outer tap sees it within this tick; later, the same object may be another call's failure.
-    setImmediate(() => this.#recorded.delete(error));
+    if (started.number < (this.#failures.get(error) ?? 0)) return started.recording.discard();
+    started.recording.end(causeOf(started, error));
+    if (this.#failures.size === 0) setImmediate(() => this.#failures.clear());
+    this.#failures.set(error, started.number);
   }
 
   #guard<T>(work: () => T, started?: Started): T | undefined {
@@ -108,16 +116,18 @@ export class Tap {
 }
 
 interface Started {
+  number: number;
   recording: Recording;
   signal?: AbortSignal | null;
 }
 
-function causeOf({ signal }: Started): string {
-  return signal?.aborted ? "aborted" : "network";
+/** A client's time-out may abort by a signal that we never see. */
+function causeOf({ signal }: Started, error: unknown): string {
+  return signal?.aborted || (isObject(error) && error.name === "AbortError") ? "aborted" : "network";
 }
 
 function describe(input: string | URL | Request, init?: RequestInit): Outgoing {
-  if (typeof input === "string" || !("url" in input)) {
+  if (typeof input !== "object" || input === null || !("url" in input)) {
     return { url: String(input), method: init?.method, body: init?.body, signal: init?.signal };
   }
   const { url, method, signal } = input;
@@ -127,7 +137,7 @@ function describe(input: string | URL | Request, init?: RequestInit): Outgoing {
 /** A body that is a stream can be read only once, and that once is the app's. */
 function textOf(body: unknown): string | Promise<string> | undefined {
   if (typeof body === "string") return body;
-  if (body instanceof Uint8Array || body instanceof ArrayBuffer) return new TextDecoder().decode(body);
+  if (isArrayBufferView(body) || isArrayBuffer(body)) return new TextDecoder().decode(body);
   if (body instanceof Blob) return body.text();
   return body instanceof Request && body.body && !body.bodyUsed ? body.clone().text() : undefined;
 }

@@ -1,49 +1,62 @@
-import { isObject, type Json } from "../providers/json.js";
+import { isObject } from "../providers/json.js";
 import { InvalidInputError } from "../support/errors.js";
 import type { Health } from "../support/health.js";
-import type { Fetch, Outgoing, Tap } from "./tap.js";
+import type { Fetch, Tap } from "./tap.js";
 
 /** A client of the Anthropic or OpenAI SDK, by the one method that wrapping needs. */
 export interface Client {
   withOptions(options: object): this;
 }
 
-type Middleware = (request: Outgoing, next: (request: Outgoing) => Promise<Response>) => Promise<Response>;
+/** The members that wrapping uses, some of which the SDKs' types hide. */
+interface Sdk extends Client {
+  fetch: Fetch;
+  middleware?: unknown;
+  apiVersion?: unknown;
+}
+
+/** The settings that are objects. Any other object may be bound to the client that made it. */
+const SHARED_SETTINGS = new Set(["_options", "fetch", "fetchOptions", "logger", "middleware"]);
 
 /** Returns a copy of the client that records its calls. The original is left as it was. */
 export function wrapClient<C extends Client>(client: C, tap: Tap, health: Health): C {
-  const fields: unknown = client;
-  if (!isObject(fields) || typeof fields.withOptions !== "function" || !isFetch(fields.fetch)) {
+  if (!isSdk(client)) {
     throw new InvalidInputError(
       "wrap() takes a client of @anthropic-ai/sdk or openai. For any other client, pass it sight.fetch() as its fetch.",
     );
   }
   try {
-    const copy = client.withOptions(optionsFor(fields, fields.fetch, tap));
-    // OpenAI's copy takes the key that the client was made with, not one set since.
-    if (typeof fields.apiKey === "string") Reflect.set(copy, "apiKey", fields.apiKey);
-    return copy;
+    return attach(copyOf(client), tap);
   } catch (error) {
     health.warn("wrap", "this client refuses to be wrapped, so its calls are not recorded", error);
     return client;
   }
 }
 
-function isFetch(value: unknown): value is Fetch {
-  return typeof value === "function";
+function isSdk<C>(client: C): client is C & Sdk {
+  return isObject(client) && typeof client.withOptions === "function" && typeof client.fetch === "function";
 }
 
-function optionsFor({ middleware, apiVersion, deploymentName }: Json, fetch: Fetch, tap: Tap): object {
-  if (Array.isArray(middleware)) {
-    // Middleware sees plain Messages traffic even on Bedrock and Vertex. Ours goes last, to see what is really sent.
-    const ours: Middleware = (request, next) =>
-      tap.send(
-        () => request,
-        () => next(request),
-      );
-    return { middleware: [...middleware, ours] };
+function copyOf<C extends Sdk>(client: C): C {
+  // Azure's client cannot be copied without its version. Naming `fetch` lets a client that forbids one refuse now.
+  const { apiVersion, fetch } = client;
+  const copy = client.withOptions({ fetch, ...(typeof apiVersion === "string" && { apiVersion }) });
+  // `withOptions` loses a key that was set later, Azure's deployment, and what a subclass's constructor was given.
+  for (const [key, value] of Object.entries(client)) {
+    if (Object(value) !== value || SHARED_SETTINGS.has(key)) Reflect.set(copy, key, value);
   }
-  // Azure's client does not hand these on to its copies by itself.
-  const azure = typeof apiVersion === "string" ? { apiVersion, deployment: deploymentName } : {};
-  return { fetch: tap.fetch(fetch), ...azure };
+  return copy;
+}
+
+/** Changes a copy that nobody else has yet. `tapped` is the fetch that it may have inherited. */
+function attach<C extends Sdk>(copy: C, tap: Tap, tapped?: Fetch): C {
+  if (Array.isArray(copy.middleware)) {
+    // Middleware sees plain Messages traffic even on Bedrock and Vertex. Ours goes last, to see what is really sent.
+    copy.middleware = [...copy.middleware.filter((each) => each !== tap.middleware), tap.middleware];
+  } else if (copy.fetch !== tapped) copy.fetch = tap.fetch(copy.fetch);
+
+  // A new `fetch` or `middleware` would take the place of ours.
+  const derive = copy.withOptions.bind(copy);
+  const withOptions = (options: object): C => attach(derive(options), tap, copy.fetch);
+  return Object.defineProperty(copy, "withOptions", { value: withOptions, configurable: true, writable: true });
 }

@@ -23,11 +23,23 @@ interface Connection {
   close(): void;
 }
 
+/** Some versions of Node print that `node:sqlite` is experimental, on the host's stderr. */
+function withoutWarnings<T>(load: () => T): T {
+  // oxlint-disable-next-line typescript/unbound-method -- it is only put back
+  const { emitWarning } = process;
+  process.emitWarning = () => undefined;
+  try {
+    return load();
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
 function nativeModule(): Native | undefined {
   for (const name of ["node:sqlite", "@photostructure/sqlite"]) {
     try {
       // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- neither has types on every Node
-      return runtimeRequire()(name) as Native;
+      return withoutWarnings(() => runtimeRequire()(name) as Native);
     } catch {
       // Node 20 has no `node:sqlite`, and the backport is optional.
     }

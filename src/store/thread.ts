@@ -9,6 +9,9 @@ export interface Question {
   args: unknown[];
 }
 
+/** A worker's first message, once its code has loaded. */
+export type Loaded = "loaded";
+
 export type Answer = { id: number; value: unknown } | { id: number; error: string; invalidInput: boolean };
 
 type Call = (method: keyof Store, args: unknown[]) => Promise<unknown>;
@@ -35,7 +38,7 @@ export function openStore(location: string): Store {
   };
 }
 
-/** A bundle has no file to start a worker from. */
+/** For a bundle, which has no file to start a worker from, and for a host where none will start. */
 function inThisThread(location: string): Call {
   let store: Promise<Store> | undefined;
   return async (method, args) => {
@@ -47,27 +50,35 @@ function inThisThread(location: string): Call {
 /** A worker that dies fails the calls that it had, and the next call starts another. */
 function inWorker(file: string, location: string): Call {
   const waiting = new Map<number, (answer: Answer) => void>();
-  let worker: Worker | undefined;
+  const fallback = inThisThread(location);
+  let worker: Promise<Worker | undefined> | undefined;
   let count = 0;
 
-  const start = (): Worker => {
-    // The host's flags are left out: its loaders and instrumentation have no business here.
-    const started = new Worker(file, { workerData: location, execArgv: ["--no-warnings"] });
+  const start = (resolve: (loaded: Worker | undefined) => void): void => {
+    // The host's flags are left out: its preloads and instrumentation have no business here.
+    const env = { ...process.env, NODE_OPTIONS: "" };
+    const started = new Worker(file, { workerData: location, execArgv: ["--no-warnings"], env });
+    let loaded = false;
     let cause = "it stopped";
-    started.on("message", (answer: Answer) => waiting.get(answer.id)?.(answer));
+    started.on("message", (message: Loaded | Answer) => {
+      loaded = true;
+      if (message === "loaded") resolve(started);
+      else waiting.get(message.id)?.(message);
+    });
     started.on("error", (error) => (cause = messageOf(error)));
     started.on("exit", () => {
+      if (!loaded) return resolve(undefined);
       worker = undefined;
       for (const [id, settle] of waiting)
         settle({ id, error: `the store's thread failed: ${cause}`, invalidInput: false });
     });
     started.unref();
-    return started;
   };
 
   return async (method, args) => {
+    const target = await (worker ??= new Promise(start).catch(() => undefined));
+    if (!target) return fallback(method, args);
     const id = count++;
-    const target = (worker ??= start());
     const answer = await new Promise<Answer>((resolve) => {
       // oxlint-disable-next-line unicorn/require-post-message-target-origin -- this is a thread, not a window
       target.postMessage({ id, method, args } satisfies Question);

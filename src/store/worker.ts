@@ -1,7 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import { SqlStore } from "./sql-store.js";
-import type { Answer, Question } from "./thread.js";
+import type { Answer, Loaded, Question } from "./thread.js";
 
 const store = new SqlStore(String(workerData));
 
@@ -13,7 +13,10 @@ async function answer({ id, method, args }: Question): Promise<Answer> {
   }
 }
 
-parentPort?.on("message", (question: Question) => {
+function post(message: Loaded | Answer): void {
   // oxlint-disable-next-line unicorn/require-post-message-target-origin -- this is a thread's port, not a window
-  void answer(question).then((reply) => parentPort?.postMessage(reply));
-});
+  parentPort?.postMessage(message);
+}
+
+parentPort?.on("message", (question: Question) => void answer(question).then(post));
+post("loaded");

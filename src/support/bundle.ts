@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** The path of one of our own files, or `undefined` where a bundler has folded them into the app. */
@@ -16,16 +16,18 @@ export function ownFile(fromSourceRoot: string): string | undefined {
 
 /** A `require` that bundlers do not follow, for a native module that may be absent. */
 export function runtimeRequire(): NodeJS.Require {
-  return createRequire(import.meta.url ?? process.argv[1] ?? join(process.cwd(), "index.js"));
+  return createRequire(import.meta.url ?? resolve(process.argv[1] ?? "index.js"));
 }
+
+let borrowers = 0;
 
 /** Imports a CommonJS package. In an ESM bundle it finds no `require` for Node's own modules, so it is lent one. */
 export async function importCommonJs<T>(load: () => Promise<T>): Promise<T> {
-  if (ownFile("index.js") || "require" in globalThis) return load();
-  Reflect.set(globalThis, "require", runtimeRequire());
+  if (borrowers === 0 && (ownFile("index.js") || "require" in globalThis)) return load();
+  if (borrowers++ === 0) Reflect.set(globalThis, "require", runtimeRequire());
   try {
     return await load();
   } finally {
-    Reflect.deleteProperty(globalThis, "require");
+    if (--borrowers === 0) Reflect.deleteProperty(globalThis, "require");
   }
 }

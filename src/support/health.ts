@@ -1,5 +1,5 @@
 import { messageOf } from "./errors.js";
-import { redactKeys } from "./redact.js";
+import { redact } from "./redact.js";
 
 export const DROP_REASONS = ["queue_full", "store_error", "expired", "too_large", "internal_error", "closed"] as const;
 export type DropReason = (typeof DROP_REASONS)[number];
@@ -52,7 +52,7 @@ export class Health {
     if (this.#warned.has(kind)) return;
     this.#warned.add(kind);
     try {
-      const text = redactKeys(`toolsight: ${message}${cause === undefined ? "" : ` (${messageOf(cause)})`}`);
+      const text = redact(`toolsight: ${message}${cause === undefined ? "" : ` (${messageOf(cause)})`}`);
       Promise.resolve(this.#onWarning(text)).catch(() => this.callbackErrors++);
     } catch {
       this.callbackErrors++;
