@@ -19,7 +19,7 @@ export interface DemoFlags {
   once?: boolean;
 }
 
-export async function demo(flags: DemoFlags): Promise<void> {
+export async function demo(flags: DemoFlags, portChosen: boolean): Promise<void> {
   const clock = new Clock();
   await withToolsight(
     (onWarning) => assemble({ agent: "demo", store: flags.store, captureText: true, onWarning }, clock.now),
@@ -28,7 +28,7 @@ export async function demo(flags: DemoFlags): Promise<void> {
         throw new Error("the store already holds turns, and the demo would mix simulated ones in. Give it a new store");
       }
       // First, so that a port in use fails before anything is written.
-      const listener = flags.once ? undefined : await serveOn(sight, flags.port);
+      const listener = flags.once ? undefined : await serveOn(sight, flags.port, portChosen);
       try {
         await play(sight, clock, flags.json === true, listener?.url);
       } finally {
@@ -61,8 +61,7 @@ async function play(sight: Toolsight, clock: Clock, json: boolean, url: string |
 }
 
 /** A port that the user chose must be had. The default gives way to any free one. */
-async function serveOn(sight: Toolsight, port: number): Promise<Listener> {
-  const chosen = "TOOLSIGHT_PORT" in process.env || process.argv.some((argument) => /^--port(=|$)/.test(argument));
+async function serveOn(sight: Toolsight, port: number, chosen: boolean): Promise<Listener> {
   return chosen ? startServer(sight, port) : startServer(sight, port).catch(() => startServer(sight, 0));
 }
 

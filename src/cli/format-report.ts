@@ -21,7 +21,7 @@ const RATE_TITLES: Record<RateName, string> = {
 /** What happened, and what to do about it. */
 const OUTCOME_TEXT: Record<Outcome, [what: string, cure?: string]> = {
   correct: ["the right tools were called, or none where none was needed"],
-  not_retrieved: ["no search returned the tool", "Put the words that users ask in into its name and description."],
+  not_retrieved: ["no search returned the tool", "Add the words that users ask with to its description."],
   not_in_catalogue: ["the tool was not in the catalogue", "Add it, or look for a lost server or a name collision."],
   never_searched: ["the model never searched", "Tell it to search before it answers, or stop deferring the tool."],
   search_failed: ["every search returned an error", "Check the search back end."],
@@ -106,8 +106,11 @@ function rates({ labelled, assumed, measured }: Report): string[] {
   ]);
   return [
     "Rates",
-    ...table("lrrllrrl", [["", "labelled", "n", "95% interval", "", "assumed", "n", "95% interval"], ...rows]),
-    ...paragraph("Labelled: only turns with a known label. Exact for an eval, but low if only failures get corrected."),
+    ...table("lrrllrrl", [
+      ["", "labelled", "hits/n", "95% interval", "", "assumed", "hits/n", "95% interval"],
+      ...rows,
+    ]),
+    ...paragraph("Labelled: turns with a known label. Exact for an eval; too low if only failures get corrected."),
     ...paragraph("Assumed: all turns, taking silence for success. A ceiling, which falls as corrections come in."),
   ];
 }
@@ -150,7 +153,10 @@ function signals({ turns, signals: seen }: Report): string[] {
     parts.flatMap(([count, what]) => (count > 0 ? [`${number(count)} ${what}`] : [])).join(", ");
   const failed = sum(Object.values(seen.failures));
   const { input, output, cacheRead, definitionsSpared } = seen.tokens;
-  const spared = definitionsSpared > 0 ? `; about ${number(definitionsSpared)} spared by deferring` : "";
+  const tokens = some([
+    [cacheRead, "from cache"],
+    [definitionsSpared, "spared by deferring (estimated)"],
+  ]);
   const searches = some([
     [seen.emptySearches, "empty"],
     [seen.failedSearches, "failed"],
@@ -172,7 +178,7 @@ function signals({ turns, signals: seen }: Report): string[] {
       ["Searches", number(seen.searches), searches],
       ["Tool calls", number(seen.calls), calls],
       ["Model calls", number(seen.exchanges), failed > 0 ? `failed: ${causes(seen.failures)}` : ""],
-      ["Tokens in", number(input), `${number(cacheRead)} from cache${spared}`],
+      ["Tokens in", number(input), tokens],
       ["Tokens out", number(output)],
     ]),
   ];
@@ -204,6 +210,8 @@ function advice({ mend, labelled }: Report): string[] {
 function explain({ area, turns, of, outcome, tool }: Mend): string {
   const [what, cure = ""] = OUTCOME_TEXT[outcome];
   const rival = tool?.rival === undefined ? "" : `, most often losing to ${tool.rival}`;
-  const start = tool ? ` Start with ${tool.name}: ${plural(tool.misses, "miss", "misses")}${rival}.` : "";
-  return `${number(turns)} of ${plural(of, "explained failure")} lie with ${AREA_TITLES[area]}. Most often ${what}.${start} ${cure}`;
+  const start = tool ? ` Start with ${tool.name}: ${plural(tool.misses, "such turn")}${rival}.` : "";
+  const narrow = rival && outcome === "not_retrieved" ? " Narrow the rival's." : "";
+  const share = `${number(turns)} of ${plural(of, "explained failure")} lie with ${AREA_TITLES[area]}`;
+  return `${share}. Most often ${what}.${start} ${cure}${narrow}`;
 }

@@ -50,7 +50,9 @@ export function createProgram(): Command {
     .addOption(portSetting())
     .option("--json", "print the report as JSON")
     .option("--once", "print the report and exit")
-    .action(async (flags: DemoFlags) => (await import("./demo.js")).demo(flags));
+    .action(async (flags: DemoFlags, command: Command) =>
+      (await import("./demo.js")).demo(flags, command.getOptionValueSource("port") !== "default"),
+    );
 
   program
     .command("serve")

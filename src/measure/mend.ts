@@ -25,7 +25,12 @@ export interface Mend {
 }
 
 export function whatToMend(totals: Totals): Mend | null {
-  const count = (outcome: Outcome): number => totals.count("outcome", outcome);
+  const all = (outcome: Outcome): number => totals.count("outcome", outcome);
+  // A turn with an extra call still did what was asked, and agents that explore make many. Real misses come first.
+  const missed = Object.values(AREAS).some((area) =>
+    area.some((outcome) => outcome !== "extra_call" && all(outcome) > 0),
+  );
+  const count = (outcome: Outcome): number => (missed && outcome === "extra_call" ? 0 : all(outcome));
   const areas = (["catalogue", "prompt_and_model", "search_back_end"] as const).map((area) => {
     const outcomes = AREAS[area].toSorted((a, b) => count(b) - count(a));
     return { area, outcome: outcomes[0], turns: sum(outcomes.map(count)) };

@@ -67,13 +67,17 @@ export function leadOf(runs: Item[][]): string {
   return digest(JSON.stringify(runs.slice(-RUNS_IN_LEAD).map(substanceOf)));
 }
 
-/** Tells apart conversations that share their human messages and their `call_0`. It is lost if history is edited. */
-function exactMark(reply: Item[], { history, lead }: Setting): string {
-  return hashed(history, lead, ...substanceOf(reply));
+/**
+ * Tells apart conversations that share their human messages and their `call_0`, but is lost if history is edited.
+ * The second mark leaves the ids out, for a framework that replaces them.
+ */
+function exactPair(reply: Item[], { history, lead }: Setting): [withIds: string, withoutIds: string] {
+  const parts = [history, lead, ...substanceOf(reply)];
+  return [hashed(...parts, ...reply.filter(isAction).map(({ id }) => id)), hashed(...parts)];
 }
 
 export function exactMarks(reply: Item[], setting: Setting): string[] {
-  return reply.some((item) => isAction(item) && !isUnique(item.id)) ? [exactMark(reply, setting)] : [];
+  return reply.some((item) => isAction(item) && !isUnique(item.id)) ? exactPair(reply, setting) : [];
 }
 
 /** Those past the first stand in for marks that were lost, and for calls that a framework invented. */
@@ -91,8 +95,9 @@ function marksOfTurnSoFar(items: Item[], current: HumanTurn): string[] {
   const last = runs.findLastIndex((run) => !run.some(isFromApp));
   const reply = runs[last] ?? [];
   const setting = { history: current.hash, lead: leadOf(runs.slice(0, last)) };
-  const ofLastReply = reply.some(isAction) ? [exactMark(reply, setting)] : replyMarks(reply, current.hash);
-  return [...ofLastReply, ...latestMarks(current)];
+  if (!reply.some(isAction)) return [...replyMarks(reply, current.hash), ...latestMarks(current)];
+  const [withIds, withoutIds] = exactPair(reply, setting);
+  return [...new Set([withIds, ...itemMarks(reply, current.hash).slice(-1), withoutIds, ...latestMarks(current)])];
 }
 
 /** The marks that would identify the exchange before a request, the best first. */

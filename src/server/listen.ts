@@ -8,7 +8,7 @@ const LOOPBACK_NAMES = new Set([LOOPBACK, "localhost", "[::1]"]);
 
 export interface Listener {
   url: string;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 /** Serves an app on loopback. Port 0 takes any free port. */

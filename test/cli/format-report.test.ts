@@ -32,9 +32,9 @@ describe("the printed report", () => {
 
   it("gives each rate its basis, n and interval, and names the tool to start with", async () => {
     const text = await printed([MISSED, MISSED, PASSED_OVER, [["send"]]]);
-    expect(text).toMatch(/labelled +n +95% interval +assumed +n +95% interval/);
+    expect(text).toMatch(/labelled +hits\/n +95% interval +assumed +hits\/n +95% interval/);
     expect(text).toMatch(/Retrieval recall +33\.3% +1\/3 +6\.1% to 79\.2% +50\.0% +2\/4 +15\.0% to 85\.0%/);
-    expect(text.replaceAll("\n", " ")).toContain("Start with draft: 2 misses, most often losing to send.");
+    expect(text.replaceAll("\n", " ")).toContain("Start with draft: 2 such turns, most often losing to send.");
   });
 
   it("says why there may be no turns", async () => {

@@ -201,6 +201,13 @@ describe("with no label", () => {
 });
 
 describe("what to mend first", () => {
+  it("weighs extra calls only when nothing else failed", async () => {
+    const extra = { searches: [["mail", "chat"]], calls: ["mail", "chat"], ...wanting("mail") };
+    const lost = { searches: [["chat"]], calls: ["chat"], ...wanting("mail") };
+    expect((await reportOf([extra, extra, lost])).mend).toMatchObject({ area: "catalogue", turns: 1, of: 1 });
+    expect((await reportOf([extra])).mend).toMatchObject({ area: "prompt_and_model", outcome: "extra_call" });
+  });
+
   const missed = { searches: [["chat"]], calls: ["chat"], ...wanting("mail") };
   const mendOf = async (scenes) => (await reportOf(scenes)).mend;
 

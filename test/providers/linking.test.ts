@@ -120,15 +120,21 @@ describe("two users who both open with hi", () => {
 
   it("are kept apart by the reply before, when all else is the same", async () => {
     const sight = newSight();
-    const [ann, bob] = [chat(sight, CHAT), chat(sight, CHAT)];
+    const [one, other] = [chat(sight, CHAT), chat(sight, CHAT)];
     const clock = toolCall("clock", "{}", "call_0");
-    await ann([user("hi")], "Hello, Ann.");
-    await bob([user("hi")], "Hello, Bob.");
-    await ann([user("Time?")], [clock]);
-    await bob([user("Time?")], [clock]);
-    await ann([toolMessage(clock)], [toolCall("weather")]);
-    await bob([toolMessage(clock)], [toolCall("stocks")]);
+    await one([user("hi")], "Hello.");
+    await other([user("hi")], "Good morning.");
+    await one([user("Time?")], [clock]);
+    await other([user("Time?")], [clock]);
+    await one([toolMessage(clock)], [toolCall("weather")]);
+    await other([toolMessage(clock)], [toolCall("stocks")]);
     expect(await callsByTurn(sight)).toEqual([[], [], ...APART]);
+  });
+
+  it("are kept apart by call ids that are only counters", async () => {
+    const sight = newSight();
+    await interleave(sight, [toolCall("clock", "{}", "call_1"), toolCall("clock", "{}", "call_2")]);
+    expect(await callsByTurn(sight)).toEqual(APART);
   });
 
   it("are kept apart by the app's conversation, when nothing on the wire differs", async () => {

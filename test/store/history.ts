@@ -104,7 +104,7 @@ export function factsOf({ conversations, lost, labels, withdrawn }) {
   let count = 0;
   let time = START;
   const clock = createClock(() => time);
-  const unique = (prefix) => `${prefix}_${String(count++).padStart(12, "0")}`;
+  const unique = (prefix) => `${prefix}_01X${String(count++).padStart(12, "0")}`;
 
   const observed = conversations.flatMap(({ format, agent, turns, pace }, number) => {
     const weak = (prefix) => (prefix === "msg" ? unique(prefix) : `${prefix}_${count++ % 2}`);

@@ -6,7 +6,7 @@ import { onTestFinished } from "vitest";
 const MAIN = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
 
 /** Starts the built command. `until` waits for its output to match; `ended` gives its code and output. */
-export function start(args, { env = {}, cwd = undefined } = {}) {
+export function start(args, { env = {}, cwd = process.cwd() } = {}) {
   const child = spawn(process.execPath, [MAIN, ...args], { env: { ...process.env, ...env }, cwd });
   onTestFinished(() => void child.kill("SIGKILL"));
   const output = { stdout: "", stderr: "" };
