@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { type SqliteDatabase, SqliteDialect, sql } from "kysely";
 import { importCommonJs, runtimeRequire } from "../support/bundle.js";
 import { messageOf } from "../support/errors.js";
+import { uninterrupted } from "../support/exit-gate.js";
 import type { Engine } from "./database.js";
 import { IN_MEMORY } from "./location.js";
 
@@ -58,16 +59,16 @@ function prepareFile(path: string): void {
 
 function connectNative({ DatabaseSync }: Native, path: string): Connection {
   if (path !== IN_MEMORY) prepareFile(path);
-  const database = new DatabaseSync(path);
+  const database = uninterrupted(() => new DatabaseSync(path));
   const statements = new Map<string, NativeStatement>();
   return {
     query(text, parameters) {
       if (statements.size >= MAX_STATEMENTS) statements.clear();
-      const statement = statements.get(text) ?? database.prepare(text);
+      const statement = statements.get(text) ?? uninterrupted(() => database.prepare(text));
       statements.set(text, statement);
-      return statement.all(...parameters);
+      return uninterrupted(() => statement.all(...parameters));
     },
-    close: () => database.close(),
+    close: () => uninterrupted(() => database.close()),
   };
 }
 
@@ -89,7 +90,7 @@ function connectPortable(): Promise<Connection> {
 }
 
 export async function sqliteEngine(path: string, warnings: string[]): Promise<Engine> {
-  const native = nativeModule();
+  const native = uninterrupted(nativeModule);
   if (!native && path !== IN_MEMORY) {
     warnings.push(
       `this Node has no SQLite, so data is kept in memory only; to use ${path}, install @photostructure/sqlite`,

@@ -1,7 +1,13 @@
 import { Worker } from "node:worker_threads";
 import { ownFile } from "../support/bundle.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
+import { type Gate, newGate, shutAtExit } from "../support/exit-gate.js";
 import type { Store } from "./store.js";
+
+export interface WorkerData {
+  location: string;
+  gate: Gate;
+}
 
 export interface Question {
   id: number;
@@ -57,7 +63,9 @@ function inWorker(file: string, location: string): Call {
   const start = (resolve: (loaded: Worker | undefined) => void): void => {
     // The host's flags are left out: its preloads and instrumentation have no business here.
     const env = { ...process.env, NODE_OPTIONS: "" };
-    const started = new Worker(file, { workerData: location, execArgv: ["--no-warnings"], env });
+    const workerData: WorkerData = { location, gate: newGate() };
+    const started = new Worker(file, { workerData, execArgv: ["--no-warnings"], env });
+    started.on("exit", shutAtExit(workerData.gate));
     let loaded = false;
     let cause = "it stopped";
     started.on("message", (message: Loaded | Answer) => {

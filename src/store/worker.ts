@@ -1,9 +1,12 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { InvalidInputError, messageOf } from "../support/errors.js";
+import { obey } from "../support/exit-gate.js";
 import { SqlStore } from "./sql-store.js";
-import type { Answer, Loaded, Question } from "./thread.js";
+import type { Answer, Loaded, Question, WorkerData } from "./thread.js";
 
-const store = new SqlStore(String(workerData));
+const { location, gate }: WorkerData = workerData;
+obey(gate);
+const store = new SqlStore(location);
 
 async function answer({ id, method, args }: Question): Promise<Answer> {
   try {

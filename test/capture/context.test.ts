@@ -99,14 +99,14 @@ describe("a subagent", () => {
   it("keeps the parent that started it, though that has moved on before its first call", async () => {
     const sight = newSight();
     let release;
-    let background;
+    const background = [];
     const released = new Promise((resolve) => (release = resolve));
     const reply = await delegate(sight, "main", () => {
-      background = sight.context({ agent: "late" }, () => released.then(() => turn(sight, { tools })));
+      background.push(sight.context({ agent: "late" }, () => released.then(() => turn(sight, { tools }))));
     });
     await tick();
     release();
-    await background;
+    await Promise.all(background);
     expect((await byAgent(sight)).late.parent).toBe(reply.id);
   });
 

@@ -9,11 +9,12 @@ describe.each(APIS)("wrap() of a client of $name", (api) => {
   it("leaves the original as it was, and unrecorded", async () => {
     const [provider, sight] = [await mockProvider(), newSight()];
     const client = api.client(provider.url);
-    const before = { ...client, middleware: client.middleware?.slice() };
+    const fields = () => [Object.entries(client), client.middleware?.slice()];
+    const before = fields();
     const wrapped = sight.wrap(client);
     expect(wrapped).toBeInstanceOf(client.constructor);
     expect(Object.keys(wrapped)).toEqual(Object.keys(client));
-    expect({ ...client }).toEqual(before);
+    expect(fields()).toEqual(before);
     await ask(api, client);
     expect(await recorded(sight)).toEqual(succeeded(0));
   });

@@ -26,6 +26,6 @@ describe.each([
     expect(result).toEqual({ status: "joined", turns: 1, newGlobals: [] });
     expect(sample(metrics, "toolsight_calls_total")).toBe(1);
     const inMemory = name === "SQLite" && !process.getBuiltinModule("node:sqlite");
-    expect(warnings).toEqual(inMemory ? [expect.stringContaining("in memory only")] : []);
+    expect(warnings.map((warning) => warning.includes("in memory only"))).toEqual(inMemory ? [true] : []);
   });
 });

@@ -42,6 +42,12 @@ describe("a script that ends right after the reply", () => {
   });
 });
 
+describe("a script that exits in the middle of a long statement", () => {
+  it("is not aborted by the native SQLite module", async () => {
+    expect(await runNode([script("long-statement.mjs"), newStore()])).toEqual({ ended: 0, stdout: "", stderr: "" });
+  });
+});
+
 describe("the package", () => {
   it("records when required from CommonJS", async () => {
     const { url } = await mockProvider();
