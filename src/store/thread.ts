@@ -1,7 +1,8 @@
 import { Worker } from "node:worker_threads";
-import { ownFile } from "../support/bundle.js";
+import { importCommonJs, ownFile } from "../support/bundle.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import { type Gate, newGate, shutAtExit } from "../support/exit-gate.js";
+import { isPostgres } from "./location.js";
 import type { Store } from "./store.js";
 
 export interface WorkerData {
@@ -49,7 +50,9 @@ function inThisThread(location: string): Call {
   let store: Promise<Store> | undefined;
   return async (method, args) => {
     const opened = await (store ??= import("./sql-store.js").then(({ SqlStore }) => new SqlStore(location)));
-    return Reflect.apply(opened[method], opened, args) as unknown;
+    const call = async (): Promise<unknown> => Reflect.apply(opened[method], opened, args);
+    // `pg` goes on requiring Node's modules each time it connects.
+    return isPostgres(location) ? importCommonJs(call) : call();
   };
 }
 

@@ -1,6 +1,8 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { mockProvider } from "../support/mock-provider.js";
 import { sample } from "../support/sight.js";
 import { STORES, tempFolder } from "../support/stores.js";
@@ -16,13 +18,21 @@ describe.each([
     const entryPoints = [script("bundled.mjs")];
     await build({ entryPoints, outfile, format, bundle: true, platform: "node", logLevel: "silent" });
     const { url } = await mockProvider();
-    const { stdout, ...outcome } = await runNode([file, url, store], { cwd, env: {} });
-    expect(outcome).toEqual({ ended: 0, stderr: "" });
-    return JSON.parse(stdout);
+    return runNode([file, url, store], { cwd, env: {} });
   }
 
+  it("gets as far as connecting to a database server", async () => {
+    const server = createServer((socket) => socket.once("data", () => socket.end())).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    const { stderr } = await runBundle(`postgres://app@127.0.0.1:${server.address().port}/db`);
+    expect(stderr).toMatch(/cannot open the store \S+: Connection terminated/);
+  });
+
   it.each(STORES)("records, reports and gives metrics on $name", async ({ name, create }) => {
-    const { metrics, warnings, ...result } = await runBundle(await create());
+    const { stdout, ...outcome } = await runBundle(await create());
+    expect(outcome).toEqual({ ended: 0, stderr: "" });
+    const { metrics, warnings, ...result } = JSON.parse(stdout);
     expect(result).toEqual({ status: "joined", turns: 1, newGlobals: [] });
     expect(sample(metrics, "toolsight_calls_total")).toBe(1);
     const inMemory = name === "SQLite" && !process.getBuiltinModule("node:sqlite");
