@@ -49,7 +49,7 @@ export async function up(db: Kysely<unknown>, traits: Traits): Promise<void> {
       "toolsight_rollups",
       {
         grain: "integer",
-        detail: "integer",
+        section: "integer",
         bucket: "bigint",
         shard: "integer",
         probe: "integer",

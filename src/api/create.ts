@@ -7,20 +7,19 @@ import { textKeeper } from "../capture/text.js";
 import { wrapClient } from "../capture/wrap.js";
 import { createClock } from "../measure/order.js";
 import { Interpreter } from "../providers/interpreter.js";
-import type { Summary, Written } from "../store/store.js";
+import type { Written } from "../store/store.js";
 import { openStore } from "../store/thread.js";
 import { withDeadline } from "../support/deadline.js";
 import { InvalidInputError } from "../support/errors.js";
 import { Health } from "../support/health.js";
 import { Counters } from "../telemetry/counters.js";
-import { WINDOWS } from "../telemetry/gauges.js";
-import type { Snapshot } from "../telemetry/metrics.js";
+import type { Snapshot } from "../telemetry/metric.js";
+import { OverviewSource } from "../telemetry/overview-source.js";
 import { exposeMetrics } from "../telemetry/prometheus.js";
 import type * as Input from "./input.js";
 import { type Options, settingsOf } from "./options.js";
 import type { Toolsight } from "./toolsight.js";
 
-const SCRAPE_DEADLINE_MS = 2000;
 const FLUSH_DEADLINE_MS = 15_000;
 const CALL_DEADLINE_MS = 60_000;
 
@@ -29,7 +28,7 @@ export function assemble(options: Options, now: () => number): Toolsight {
   const settings = settingsOf(options);
   const clock = createClock(now);
   const health = new Health(settings.onWarning);
-  const counters = new Counters();
+  const counters = new Counters(settings.agent);
   const store = openStore(settings.store);
   let closing: Promise<void> | undefined;
 
@@ -80,13 +79,22 @@ export function assemble(options: Options, now: () => number): Toolsight {
     return call.finally(() => underWay.delete(settled));
   };
 
-  const summarise = async (): Promise<Summary> => {
-    await drain();
-    return store.summary(WINDOWS.map(({ milliseconds }) => now() - milliseconds));
-  };
+  const overviews = new OverviewSource(
+    () => Promise.all([store.open(), drain()]),
+    () => store.overview(now()),
+  );
   const snapshot = async (): Promise<Snapshot> => {
-    const summary = closing ? undefined : await withDeadline(summarise(), SCRAPE_DEADLINE_MS).catch(() => undefined);
-    return { counters, health, summary, closed: closing !== undefined, queue: queue.size, openCalls: recorder.open };
+    const overview = closing ? undefined : await overviews.get();
+    const { agent } = settings;
+    return {
+      agent,
+      counters,
+      health,
+      overview,
+      closed: closing !== undefined,
+      queue: queue.size,
+      calls: recorder.calls,
+    };
   };
 
   return {

@@ -59,8 +59,8 @@ export class Recorder {
     this.#backlog = parts.backlog;
   }
 
-  get open(): number {
-    return this.#open.size;
+  get calls(): { seen: number; open: number } {
+    return { seen: this.#count, open: this.#open.size };
   }
 
   begin(route: Route): Recording {

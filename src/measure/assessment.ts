@@ -1,5 +1,6 @@
 import { type Expectation, expectationOf, toolsCalled } from "./expectation.js";
 import { byPrecedence, isKnown, type Label } from "./label.js";
+import { byPosition } from "./order.js";
 import type { Tool } from "./tool.js";
 import { calledNothing, endedEmptyHanded, type TurnRecord } from "./turn.js";
 import { judge, type Verdict } from "./verdict.js";
@@ -17,6 +18,8 @@ export interface Assessment {
   abandoned: boolean;
   /** The label that should decide names a tool ambiguously. A lesser label may decide in its place. */
   ambiguous?: boolean;
+  /** The position of the first label that came by itself, from a user or a probe, rather than from a review. */
+  reportedAt?: number;
 }
 
 /** `calledNext` is what the following turn called, in case the agent asked a question before it acted. */
@@ -30,7 +33,8 @@ export function assess(turn: TurnRecord, labels: Label[], calledNext: Tool[] = [
     const { label, expectation } = decisive;
     const verdict = rated ? judge(turn, expectation.needs, expectation.wrongArguments) : undefined;
     const evidence = isKnown(label.source) ? "known" : "guessed";
-    return { evidence, label, expectation, verdict, abandoned: false, ambiguous };
+    const [report] = labels.filter(({ source }) => source === "user" || source === "probe").sort(byPosition);
+    return { evidence, label, expectation, verdict, abandoned: false, ambiguous, reportedAt: report?.position };
   }
   // Someone objected, so the turn cannot be assumed right either.
   if (read[0] || !rated) return { evidence: "none", ...read[0], abandoned: false, ambiguous };

@@ -1,7 +1,7 @@
 import { type CountName, subjectOf, type Tally, type Total } from "./tally.js";
 
 /** What rests on a verdict, and so is counted once for each basis that holds the turn. */
-const BY_BASIS = new Set<CountName>(["outcome", "noTool", "lookalike"]);
+const BY_BASIS = new Set<CountName>(["outcome", "steered", "noTool", "lookalike"]);
 const PLAIN = new Set<CountName>(["turns", "signal", "exchanges", "failures", "skippedBlocks", "tokens"]);
 
 /** A tally as counters see it. Here `evidence` names a basis: `known` is labelled, and `none` is assumed or no basis. */

@@ -6,7 +6,7 @@ import { compareText } from "./order.js";
 import { SIGNALS, type Signal, type Total } from "./tally.js";
 import { serverOf, toolId, WHOLE_SERVER } from "./tool.js";
 
-const TOKENS = ["input", "output", "cacheRead", "cacheWrite", "definitionsLoaded", "definitionsSpared"] as const;
+export const TOKENS = ["input", "output", "cacheRead", "cacheWrite", "definitionsLoaded", "definitionsSpared"] as const;
 
 /** What can be told with no label at all. */
 export interface Signals extends Record<Signal, number> {
@@ -75,38 +75,43 @@ export function buildReport({ totals: all, latest, labels, top }: ReportInput): 
     labelled: figuresOf(labelled, top),
     assumed: figuresOf(all, top),
     estimated: null,
-    signals: {
-      exchanges: totals.count("exchanges"),
-      failures: Object.fromEntries(totals.ranking("failures")),
-      ...totals.each("signal", SIGNALS),
-      calledRanks: totals.ranks("calledRank"),
-      tokens: totals.each("tokens", TOKENS),
-    },
+    signals: signalsOf(totals),
     catalogues: latest.map((each) => summarise(each, totals, top)).sort((a, b) => compareText(a.agent, b.agent)),
     labels: { ...labels, ambiguous: labels.ambiguous + totals.count("ambiguousLabels") },
     mend: whatToMend(new Totals(labelled)),
   };
 }
 
+export function signalsOf(totals: Totals): Signals {
+  return {
+    exchanges: totals.count("exchanges"),
+    failures: Object.fromEntries(totals.ranking("failures")),
+    ...totals.each("signal", SIGNALS),
+    calledRanks: totals.ranks("calledRank"),
+    tokens: totals.each("tokens", TOKENS),
+  };
+}
+
 function summarise(latest: ReportInput["latest"][number], totals: Totals, top: number): CatalogueSummary {
   const { agent, version, catalogues } = latest;
+  const size = catalogueSize(catalogues);
+  const seen = totals.named("catalogueOrder").filter((total) => total.agent === agent);
+  return { agent, version, ...size, servers: size.servers.slice(0, top), ...versionChanges(seen) };
+}
+
+export function catalogueSize(catalogues: Catalogue[]): Pick<CatalogueSummary, "tools" | "deferred" | "servers"> {
   const listed = catalogues.flatMap((catalogue) => catalogue.tools);
   const tools = uniqueBy(listed, toolId).filter(({ kind, name }) => kind !== "search" && name !== WHOLE_SERVER);
   const servers = [...groupBy(tools, serverOf)]
     .flatMap(([name, members]) => (name === undefined ? [] : [{ name, tools: members.length }]))
     .sort((a, b) => b.tools - a.tools || compareText(a.name, b.name));
-  const seen = totals.named("catalogueOrder").filter((total) => total.agent === agent);
+  return { tools: tools.length, deferred: tools.filter((tool) => tool.deferred).length, servers };
+}
+
+export function versionChanges(seen: Total[]): Pick<CatalogueSummary, "changes" | "reorderings"> {
   // A request that holds tools which a search revealed shows its version, but no order.
   const orders = [...groupBy(seen, (total) => total.catalogue).values()].map(
     (group) => new Set(group.map((total) => total.subject).filter(Boolean)),
   );
-  return {
-    agent,
-    version,
-    tools: tools.length,
-    deferred: tools.filter((tool) => tool.deferred).length,
-    servers: servers.slice(0, top),
-    changes: Math.max(0, orders.length - 1),
-    reorderings: sum(orders.map(({ size }) => Math.max(0, size - 1))),
-  };
+  return { changes: Math.max(0, orders.length - 1), reorderings: sum(orders.map(({ size }) => Math.max(0, size - 1))) };
 }

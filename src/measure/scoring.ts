@@ -6,6 +6,7 @@ import { Counter, RATES, type RateName, type Signal, subjectOf, type Tally } fro
 import { serverOf, ToolSet, toolId } from "./tool.js";
 import { modeOf, type TurnRecord } from "./turn.js";
 import { type Fate, type Outcome, rankOf, type Verdict } from "./verdict.js";
+import { countWatched } from "./watched.js";
 
 /** Ranks past this one are counted together, under the next. */
 export const LAST_RANK = 10;
@@ -31,6 +32,7 @@ export function tallyTurn(turn: TurnRecord, assessment: Assessment): Tally {
   counter.add("catalogueOrder", order, version !== "");
   countSignals(counter, turn, assessment);
   if (assessment.verdict) countVerdict(counter, turn, assessment.verdict);
+  countWatched(counter, turn, assessment);
   const slice = { agent, model, mode: modeOf(turn), catalogue: version, evidence: assessment.evidence, probe };
   return { slice, counts: counter.counts };
 }

@@ -34,9 +34,6 @@ export const SIGNALS = [
 ] as const;
 export type Signal = (typeof SIGNALS)[number];
 
-/** Counts whose subjects are tools or servers, and so can be many. They are rolled up apart from the rest. */
-const DETAILS = ["toolRate", "serverRate", "lookalikePair", "confusion", "culprit"] as const;
-
 /** What a count counts. Its subject narrows it: an outcome, a cause, a score. */
 export type CountName =
   | "turns"
@@ -54,11 +51,16 @@ export type CountName =
   | "needRank"
   | "noTool"
   | "lookalike"
-  | (typeof DETAILS)[number];
-
-export function isDetail(name: CountName): boolean {
-  return DETAILS.some((detail) => detail === name);
-}
+  | "toolRate"
+  | "serverRate"
+  | "lookalikePair"
+  | "confusion"
+  | "culprit"
+  | "trials"
+  | "events"
+  | "toolTrials"
+  | "toolEvents"
+  | "lists";
 
 /** What every count of a tally is filed under. */
 export interface Slice {

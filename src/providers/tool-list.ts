@@ -42,7 +42,7 @@ export class ToolList implements CatalogueRecord {
     const id = digest([source, server, ...entries.sort()].join());
     this.catalogue = { id, source, ...(server !== undefined && { server }), tools };
     this.order = digest(tools.map(({ hash }) => hash).join());
-    this.bytes = sum([...this.definitions.values()].map((definition) => definition.length));
+    this.bytes = sum([...this.definitions.values()].map((definition) => Buffer.byteLength(definition)));
     this.ownSearch = offers.some((offer) => offer.ownSearch);
     this.#sum = addUp(tools);
 

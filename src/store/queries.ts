@@ -1,10 +1,12 @@
 import { type SelectQueryBuilder, sql } from "kysely";
+import type { Catalogue } from "../measure/catalogue.js";
 import { buildReport, type Report, type ReportInput } from "../measure/report.js";
 import { viewOf } from "../measure/view.js";
 import { InvalidInputError } from "../support/errors.js";
-import { FINEST_GRAIN, positionsOf, selectTotals } from "./rollups.js";
+import type { Overview } from "../watch/overview.js";
+import { positionsOf, selectTotals } from "./rollups.js";
 import { type Db, decode, type Tables } from "./schema.js";
-import type { Selection, Summary, TurnPage, TurnSelection } from "./store.js";
+import type { Selection, TurnPage, TurnSelection } from "./store.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
 const UNJOINED_LISTED = 100;
@@ -47,13 +49,8 @@ export async function selectReport(workspace: Workspace, selection: Selection, t
   );
   const latest: ReportInput["latest"] = [];
   for (const agent of [...agents].sort().slice(0, top)) {
-    const rows = await newestTurns(workspace.db, { ...selection, agent })
-      .limit(TURNS_SEARCHED)
-      .execute();
-    const row = rows.map(({ body }) => decode<TurnRow>(body)).find(({ tally }) => tally?.slice.catalogue);
-    if (!row) continue;
-    const { first, reach } = (await workspace.assembler([row]))(row);
-    latest.push({ agent, version: first.version ?? "", catalogues: reach.atStart });
+    const found = await latestCatalogue(workspace, { ...selection, agent });
+    if (found) latest.push({ agent, ...found });
   }
 
   const unjoined = await unjoinedLabels(workspace.db, selection)
@@ -67,14 +64,15 @@ export async function selectReport(workspace: Workspace, selection: Selection, t
   return buildReport({ totals, latest, labels, top });
 }
 
-export async function selectSummary(db: Db, since: number[]): Promise<Summary> {
-  const windows: Summary["windows"] = [];
-  for (const time of since) {
-    // Back to the start of a bucket, so that a scrape never has to read turns.
-    const from = Math.floor(time / FINEST_GRAIN) * FINEST_GRAIN;
-    windows.push(await selectTotals(db, { from, probes: false }, false));
-  }
-  return { windows, unjoinedLabels: await countUnjoined(db, {}) };
+export async function latestCatalogue(
+  workspace: Workspace,
+  selection: Selection,
+): Promise<{ version: string; catalogues: Catalogue[] } | undefined> {
+  const rows = await newestTurns(workspace.db, selection).limit(TURNS_SEARCHED).execute();
+  const row = rows.map(({ body }) => decode<TurnRow>(body)).find(({ tally }) => tally?.slice.catalogue);
+  if (!row) return undefined;
+  const { first, reach } = (await workspace.assembler([row]))(row);
+  return { version: first.version ?? "", catalogues: reach.atStart };
 }
 
 /** A label with no turn has no agent, and no time but its own. */
@@ -90,7 +88,10 @@ function unjoinedLabels(
     .where("position", "<", to);
 }
 
-async function countUnjoined(db: Db, range: Pick<Selection, "from" | "to">): Promise<Summary["unjoinedLabels"]> {
+export async function countUnjoined(
+  db: Db,
+  range: Pick<Selection, "from" | "to">,
+): Promise<Overview["unjoinedLabels"]> {
   const rows = await unjoinedLabels(db, range)
     .select((eb) => ["status", eb.fn.countAll<number>().as("labels")])
     .groupBy("status")

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Exchange } from "../measure/exchange.js";
 import { positionAt, timeAt } from "../measure/order.js";
 import { tallyExchange } from "../measure/scoring.js";
-import { isDetail, type Tally, type Total } from "../measure/tally.js";
+import { type CountName, type Tally, type Total } from "../measure/tally.js";
 import { type Db, decode, inChunks, type RollupRow } from "./schema.js";
 import type { Selection } from "./store.js";
 import type { TurnRow } from "./workspace.js";
@@ -14,8 +14,23 @@ const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
 /** A whole number of days, and small enough for its position to be exact. */
 const END_OF_TIME = Date.UTC(2200, 0, 1);
 
+/** Rows are kept in sections, so that a reader skips those that it has no use for. Those by tool can be many. */
+export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3 };
+const SECTIONS: Partial<Record<CountName, number>> = {
+  toolRate: SECTION.byTool,
+  serverRate: SECTION.byTool,
+  lookalikePair: SECTION.byTool,
+  confusion: SECTION.byTool,
+  culprit: SECTION.byTool,
+  trials: SECTION.watched,
+  events: SECTION.watched,
+  toolEvents: SECTION.watched,
+  lists: SECTION.watched,
+  toolTrials: SECTION.toolTrials,
+};
+
 const SLICE = ["agent", "model", "mode", "catalogue"] as const;
-const KEY = ["grain", "detail", "bucket", "shard", "probe", ...SLICE, "evidence", "name", "subject"] as const;
+const KEY = ["grain", "section", "bucket", "shard", "probe", ...SLICE, "evidence", "name", "subject"] as const;
 
 /** Gathers a transaction's additions and subtractions, so that each row is written once. */
 export class RollupChanges {
@@ -24,7 +39,11 @@ export class RollupChanges {
   add(shard: number, position: number, { slice, counts }: Tally, sign: 1 | -1): void {
     const at = { ...slice, probe: Number(slice.probe), shard, grain: 0, bucket: timeAt(position) };
     for (const [name, subject, value] of counts) {
-      merge(this.#finest, { ...at, detail: Number(isDetail(name)), name, subject, value: sign * value }, FINEST_GRAIN);
+      merge(
+        this.#finest,
+        { ...at, section: SECTIONS[name] ?? SECTION.summary, name, subject, value: sign * value },
+        FINEST_GRAIN,
+      );
     }
   }
 
@@ -77,29 +96,31 @@ export function positionsOf({ from = 0, to = END_OF_TIME }: Pick<Selection, "fro
 }
 
 /** Exact for any range: whole buckets come from rollups, and the few minutes at each end from the turns themselves. */
-export async function selectTotals(db: Db, selection: Selection, withDetail: boolean): Promise<Total[]> {
+export async function selectTotals(db: Db, selection: Selection, byTool: boolean): Promise<Total[]> {
   const [from, to] = positionsOf(selection);
+  const sections = byTool ? [SECTION.summary, SECTION.byTool] : [SECTION.summary];
   const totals: Total[][] = [];
   for (const span of spansOf(timeAt(from), timeAt(to))) {
     if (span.grain === undefined) totals.push(await selectRaggedEnd(db, span, selection));
-    else for (const detail of withDetail ? [0, 1] : [0]) totals.push(await selectBuckets(db, span, selection, detail));
+    else for (const section of sections) totals.push(await selectBuckets(db, span, selection, section));
   }
   return totals.flat();
 }
 
-async function selectBuckets(db: Db, span: Span, { agent, probes }: Selection, detail: number): Promise<Total[]> {
-  // Detail is many rows, and is never split by slice, so the database adds it up across slices.
-  const columns = [...(detail ? [] : SLICE), "evidence", "name", "subject"] as const;
+async function selectBuckets(db: Db, span: Span, { agent, probes }: Selection, section: number): Promise<Total[]> {
+  // Counts by tool are split by agent alone, so the database adds up the rest.
+  const byTool = section === SECTION.byTool;
+  const columns = [...(byTool ? (["agent"] as const) : SLICE), "evidence", "name", "subject"] as const;
   const rows = await db
     .selectFrom("toolsight_rollups")
     .select(columns)
     .select((eb) => eb.fn.sum<number>("value").as("value"))
-    .where((eb) => eb.and({ grain: (span.grain ?? 0) / 1000, detail, probe: Number(probes), agent }))
+    .where((eb) => eb.and({ grain: (span.grain ?? 0) / 1000, section, probe: Number(probes), agent }))
     .where("bucket", ">=", span.from)
     .where("bucket", "<", span.to)
     .groupBy(columns)
     .execute();
-  const unsliced = detail ? { agent: "", model: "", mode: "", catalogue: "" } : {};
+  const unsliced = byTool ? { model: "", mode: "", catalogue: "" } : {};
   return rows.map((row) => ({ ...row, ...unsliced, probe: probes }));
 }
 
@@ -114,4 +135,26 @@ async function selectRaggedEnd(db: Db, span: Span, { agent, probes }: Selection)
   return tallies
     .filter(({ slice }) => slice.probe === probes && (agent === undefined || slice.agent === agent))
     .flatMap(({ slice, counts }) => counts.map(([name, subject, value]) => ({ ...slice, name, subject, value })));
+}
+
+/** The start of the first of the finest buckets, since `from`, that holds a turn of this agent and catalogue. */
+export async function firstBucket(
+  db: Db,
+  slice: Pick<RollupRow, "agent" | "catalogue">,
+  from: number,
+): Promise<number | undefined> {
+  let start = Math.floor(from / (GRAINS[0] ?? 1)) * (GRAINS[0] ?? 1);
+  for (const grain of GRAINS) {
+    const row = await db
+      .selectFrom("toolsight_rollups")
+      .select("bucket")
+      .where((eb) => eb.and({ ...slice, grain: grain / 1000, section: SECTION.summary, probe: 0, name: "turns" }))
+      .where("bucket", ">=", start)
+      .orderBy("bucket")
+      .limit(1)
+      .executeTakeFirst();
+    if (!row) return undefined;
+    start = row.bucket;
+  }
+  return start;
 }

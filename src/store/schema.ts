@@ -6,7 +6,7 @@ export interface RollupRow {
   /** The length of the bucket in seconds, and its start in epoch milliseconds. */
   grain: number;
   bucket: number;
-  detail: number;
+  section: number;
   shard: number;
   probe: number;
   agent: string;

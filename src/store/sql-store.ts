@@ -2,13 +2,15 @@ import type { Exchange } from "../measure/exchange.js";
 import type { Report } from "../measure/report.js";
 import { sumTotals } from "../measure/tally.js";
 import { messageOf } from "../support/errors.js";
+import type { Overview } from "../watch/overview.js";
 import { Database } from "./database.js";
 import { deriveFromExchanges, deriveFromLabels } from "./derive.js";
 import { CatalogueCache, insertCatalogues, insertExchanges } from "./facts.js";
 import { addLabel, withdrawLabel } from "./labelling.js";
 import { describe, IN_MEMORY, isPostgres } from "./location.js";
+import { selectOverview } from "./overview.js";
 import { postgresEngine } from "./postgres.js";
-import { selectReport, selectSummary, selectTurns } from "./queries.js";
+import { selectReport, selectTurns } from "./queries.js";
 import { type Db, DERIVED_TABLES, decode } from "./schema.js";
 import { isReadOnly, sqliteEngine } from "./sqlite.js";
 import type {
@@ -17,7 +19,6 @@ import type {
   Receipt,
   Selection,
   Store,
-  Summary,
   TurnPage,
   TurnSelection,
   WithdrawalReceipt,
@@ -71,8 +72,8 @@ export class SqlStore implements Store {
     return this.#in("read", (workspace) => selectTurns(workspace, selection));
   }
 
-  summary(since: number[]): Promise<Summary> {
-    return this.#in("read", ({ db }) => selectSummary(db, since));
+  overview(now: number): Promise<Overview> {
+    return this.#in("read", (workspace) => selectOverview(workspace, now));
   }
 
   async rebuild(): Promise<void> {

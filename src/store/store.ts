@@ -4,6 +4,7 @@ import type { Total } from "../measure/tally.js";
 import type { Outcome } from "../measure/verdict.js";
 import type { Turn } from "../measure/view.js";
 import type { CatalogueRecord } from "../providers/tool-list.js";
+import type { Overview } from "../watch/overview.js";
 
 export interface Batch {
   /** Each an `Exchange` as JSON, which is what the store keeps and is cheap to pass between threads. */
@@ -65,13 +66,6 @@ export interface TurnPage {
   next?: string;
 }
 
-/** What a scrape needs from the store. */
-export interface Summary {
-  /** The totals without per-tool detail, for each of the times asked for until now. */
-  windows: Total[][];
-  unjoinedLabels: { pending: number; ambiguous: number };
-}
-
 /** A write also returns what it counted for the first time anywhere, for the caller's counters. */
 export interface Written<T> {
   result: T;
@@ -87,7 +81,7 @@ export interface Store {
   withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>>;
   report(selection: Selection, top: number): Promise<Report>;
   turns(selection: TurnSelection): Promise<TurnPage>;
-  summary(since: number[]): Promise<Summary>;
+  overview(now: number): Promise<Overview>;
   /** Throws away all that is derived, and derives it again from the facts. */
   rebuild(): Promise<void>;
   close(): Promise<void>;

@@ -39,7 +39,7 @@ export function openStore(location: string): Store {
     withdraw: method("withdraw"),
     report: method("report"),
     turns: method("turns"),
-    summary: method("summary"),
+    overview: method("overview"),
     rebuild: method("rebuild"),
     close: method("close"),
   };

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { type Assessment, assess } from "../measure/assessment.js";
+import type { Catalogue } from "../measure/catalogue.js";
 import { groupBy, isDefined } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
 import { isWithdrawal, type Label } from "../measure/label.js";
@@ -97,6 +98,10 @@ export class Workspace {
     return [...new Set(ids.map((id) => this.shardOf(id)))];
   }
 
+  catalogues(ids: string[]): Promise<Map<string, Catalogue>> {
+    return this.#catalogues.load(this.db, ids);
+  }
+
   /** The exchanges of a turn whose exchanges are loaded. */
   membersOf(row: TurnRow): Members {
     const [first, ...rest] = row.exchanges.map((id) => this.exchanges.get(id)).filter(isDefined);
@@ -107,10 +112,7 @@ export class Workspace {
   /** Loads what the rows need, and returns the function that assembles one. */
   async assembler(rows: TurnRow[]): Promise<(row: TurnRow) => TurnRecord> {
     const exchanges = await this.exchanges.load(rows.flatMap((row) => row.exchanges));
-    const catalogues = await this.#catalogues.load(
-      this.db,
-      exchanges.flatMap((exchange) => exchange.catalogues),
-    );
+    const catalogues = await this.catalogues(exchanges.flatMap((exchange) => exchange.catalogues));
     return (row) => assembleTurn(this.membersOf(row), (id) => catalogues.get(id), row.inherited);
   }
 

@@ -1,8 +1,8 @@
 import { type CountName, subjectOf, type Total } from "../measure/tally.js";
+import { OTHER } from "../watch/overview.js";
 
 /** Agents and models are named by the traffic, so their number is capped. The rest are counted together. */
 export const MAX_SOURCES = 50;
-export const OTHER = "other";
 
 export interface Source {
   agent: string;
@@ -34,6 +34,11 @@ export class SourceCounts implements Source {
 /** What this process was the first to see. Summed over replicas these count each thing once, and they never fall. */
 export class Counters {
   readonly #sources = new Map<string, SourceCounts>();
+
+  /** The agent's counters are there from the first scrape, under the model of a request that names none. */
+  constructor(agent: string) {
+    this.#sources.set(subjectOf(agent, "unknown"), new SourceCounts({ agent, model: "unknown" }));
+  }
 
   get sources(): SourceCounts[] {
     return [...this.#sources.values()];

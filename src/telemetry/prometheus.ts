@@ -1,7 +1,8 @@
 import { groupBy, sum } from "../measure/collections.js";
 import { isObject } from "../providers/json.js";
 import { importCommonJs } from "../support/bundle.js";
-import { METRICS, type Metric, type Sample, type Snapshot } from "./metrics.js";
+import type { Metric, Sample, Snapshot } from "./metric.js";
+import { METRICS } from "./metrics.js";
 
 /** A prom-client `Registry`, by the methods that we use, so that the host's may be of any version. */
 export interface HostRegistry {

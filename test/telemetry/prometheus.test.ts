@@ -61,7 +61,7 @@ describe("metrics", () => {
 
     expect(text.match(/^toolsight_turns_total/gm)).toHaveLength(MAX_SOURCES + 1);
     expect(sample(text, "toolsight_turns_total")).toBe(MAX_SOURCES + 10);
-    expect(sample(text, "toolsight_turns_total", { model: "other" })).toBe(10);
+    expect(sample(text, "toolsight_turns_total", { model: "other" })).toBe(11);
   });
 
   it("keep an agent's name as text", async () => {

@@ -1,0 +1,74 @@
+import type { Assessment } from "./assessment.js";
+import { timeAt } from "./order.js";
+import { type Counter, subjectOf } from "./tally.js";
+import type { Tool } from "./tool.js";
+import { endedEmptyHanded, type TurnRecord } from "./turn.js";
+
+/**
+ * What is watched for a change: each is a share of trials that end in a bad event. `reports` is no fault, and only
+ * shows that corrections were coming in.
+ */
+export type Watched =
+  | "miss"
+  | "passedOver"
+  | "lookalike"
+  | "needlessTool"
+  | "abandoned"
+  | "emptySearch"
+  | "failedSearch"
+  | "noSearch"
+  | "reports";
+
+/** An event is filed under the first of these ages, in minutes, that its label came within. Later ones are left out. */
+export const LABEL_AGES = [0, 2, 5, 10, 20, 60, 180, 360, 720, 1440];
+
+/** Counts a turn's trials and events, in a form that a batch of late reviews cannot disturb. */
+export function countWatched(counter: Counter, turn: TurnRecord, assessment: Assessment): void {
+  const { verdict, evidence } = assessment;
+  const probe = turn.first.probe === true;
+  if (turn.partial || turn.forced || (probe && evidence !== "known")) return;
+  const age = probe ? 0 : ageOfReport(turn, assessment);
+
+  const count = (what: Watched, happened: boolean, seenAt: number | undefined, tool?: Tool): void => {
+    counter.add("trials", what);
+    if (happened && seenAt !== undefined) counter.add("events", subjectOf(what, seenAt));
+    if (tool && happened && seenAt !== undefined) counter.add("toolEvents", subjectOf(what, seenAt, tool));
+  };
+  for (const { searchable, retrieved, offered, met, tool } of verdict?.fates ?? []) {
+    if (searchable) count("miss", !retrieved, age, tool);
+    if (offered) count("passedOver", !met, age, tool);
+    counter.add("toolTrials", subjectOf("miss", tool), searchable);
+    counter.add("toolTrials", subjectOf("passedOver", tool), offered);
+  }
+  count("reports", true, age);
+  if (probe) return;
+
+  if (verdict?.fates?.some((fate) => fate.searchable && fate.inFirstSearch !== undefined)) {
+    // A model that picks the second result shows a look-alike with no label at all.
+    count("lookalike", verdict.lookalike !== undefined, evidence === "none" ? 0 : age, verdict.lookalike?.got);
+  }
+  const pulledIn = turn.calls[0]?.tool ?? turn.reach.candidates([...turn.reach.retrieved])[0];
+  count("needlessTool", verdict?.fates?.length === 0 && pulledIn !== undefined, age, pulledIn);
+
+  const lists = turn.reach.atStart.map(({ id }) => id);
+  if (lists.length > 0) {
+    counter.add("lists", subjectOf(...lists.sort()));
+    count("noSearch", turn.searches.length === 0, 0);
+  }
+  if (turn.searches.length === 0) return;
+  // Labelled turns too: otherwise the past, which has had more labels, would always look better.
+  count("abandoned", endedEmptyHanded(turn), 0);
+  const isEmpty = turn.searches.some(({ state, results }) => state === "answered" && results.length === 0);
+  count("emptySearch", isEmpty, 0);
+  count(
+    "failedSearch",
+    turn.searches.some(({ state }) => state === "failed"),
+    0,
+  );
+}
+
+function ageOfReport(turn: TurnRecord, { reportedAt, evidence }: Assessment): number | undefined {
+  if (reportedAt === undefined || evidence !== "known") return undefined;
+  const minutes = (timeAt(reportedAt) - timeAt(turn.first.position)) / 60_000;
+  return LABEL_AGES.find((age) => minutes <= age);
+}

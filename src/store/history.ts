@@ -1,0 +1,96 @@
+import { groupBy, isDefined } from "../measure/collections.js";
+import { partsOf, subjectOf, type Total } from "../measure/tally.js";
+import type { History } from "../watch/detect.js";
+import { keepCommonest } from "../watch/overview.js";
+import { LOOKBACK, Reading, stretchesUntil } from "../watch/readings.js";
+import { type ServerSizes, serverSizes } from "../watch/servers.js";
+import { SECTION } from "./rollups.js";
+import type { Db } from "./schema.js";
+import type { Workspace } from "./workspace.js";
+
+/** Only tools with events can have collapsed, and of those only the ones with the most are tested. */
+const MAX_TOOLS_TESTED = 200;
+/** Turns with a rarer set of tools than these say nothing about servers. */
+const MAX_LISTS = 64;
+
+interface Row extends Pick<Total, "agent" | "model" | "name" | "subject" | "value"> {
+  bucket: number;
+  grain: number;
+  probe: number;
+}
+
+async function selectRows(db: Db, now: number, section: number, subjects?: string[]): Promise<Row[]> {
+  const columns = ["grain", "bucket", "probe", "agent", "model", "name", "subject"] as const;
+  const rows: Row[][] = [];
+  for (const { grain, from, to } of subjects?.length === 0 ? [] : stretchesUntil(now)) {
+    const query = db
+      .selectFrom("toolsight_rollups")
+      .select(columns)
+      .select((eb) => eb.fn.sum<number>("value").as("value"))
+      .where((eb) => eb.and({ grain: grain / 1000, section }))
+      .where("bucket", ">=", from)
+      .where("bucket", "<", to)
+      .groupBy(columns);
+    rows.push(await (subjects ? query.where("subject", "in", subjects) : query).execute());
+  }
+  return rows.flat();
+}
+
+function commonest(counts: [string, number][], cap: number): string[] {
+  const keep = keepCommonest(counts, cap);
+  return [...new Set(counts.map(([name]) => name))].filter((name) => keep(name) === name);
+}
+
+/** What the checks read, for each agent as `shown` names it. */
+export async function selectHistories(
+  workspace: Workspace,
+  now: number,
+  shown: (agent: string) => string,
+): Promise<Map<string, History>> {
+  const watched = await selectRows(workspace.db, now, SECTION.watched);
+  const recent = watched.filter(({ name, bucket }) => name === "toolEvents" && bucket >= now - LOOKBACK);
+  const tested = commonest(
+    recent.map(({ subject, value }) => [subjectOf(partsOf(subject)[0], partsOf(subject)[2]), value]),
+    MAX_TOOLS_TESTED,
+  );
+  const rows = [...watched, ...(await selectRows(workspace.db, now, SECTION.toolTrials, tested))];
+
+  const histories = new Map<string, History>();
+  for (const [agent, own] of groupBy(rows, (row) => shown(row.agent))) {
+    const readings = (probe: number): Reading[] =>
+      [
+        ...groupBy(
+          own.filter((row) => row.probe === probe),
+          ({ bucket }) => bucket,
+        ),
+      ]
+        .map(([from, group]) => new Reading({ from, to: from + 1000 * (group[0]?.grain ?? 0) }, group))
+        .sort((a, b) => a.from - b.from);
+    const sizes = await selectSizes(workspace, own);
+    histories.set(agent, { traffic: readings(0), probes: readings(1), sizesOf: (lists) => sizes.get(lists) });
+  }
+  return histories;
+}
+
+async function selectSizes(workspace: Workspace, rows: Row[]): Promise<Map<string, ServerSizes>> {
+  const uses = rows.filter(({ name }) => name === "lists");
+  const among = (some: Row[]): string[] =>
+    commonest(
+      some.map(({ subject, value }) => [subject, value]),
+      MAX_LISTS / 2,
+    );
+  // The newest are taken apart, or a catalogue deployed minutes ago would lose to the old ones.
+  const finest = uses.reduce((least, { grain }) => Math.min(least, grain), Infinity);
+  const lists = [...among(uses), ...among(uses.filter(({ grain }) => grain === finest))];
+  const catalogues = await workspace.catalogues(lists.flatMap(partsOf));
+  return new Map(
+    [...new Set(lists)].map((each) => [
+      each,
+      serverSizes(
+        partsOf(each)
+          .map((id) => catalogues.get(id))
+          .filter(isDefined),
+      ),
+    ]),
+  );
+}

@@ -1,0 +1,103 @@
+import { groupBy, sum } from "../measure/collections.js";
+import { timeAt } from "../measure/order.js";
+import { catalogueSize } from "../measure/report.js";
+import type { Total } from "../measure/tally.js";
+import { detect } from "../watch/detect.js";
+import {
+  type AgentOverview,
+  type Caps,
+  capsFor,
+  keepCommonest,
+  MAX_AGENTS,
+  OTHER,
+  type Overview,
+  USUAL,
+  WINDOWS,
+  type WindowTotals,
+  windowOverview,
+} from "../watch/overview.js";
+import { DAY } from "../watch/readings.js";
+import { selectHistories } from "./history.js";
+import { countUnjoined, latestCatalogue } from "./queries.js";
+import { FINEST_GRAIN, firstBucket, selectTotals } from "./rollups.js";
+import type { Db } from "./schema.js";
+import type { Workspace } from "./workspace.js";
+
+/** Reads rollups and never a range of turns, so that its cost does not grow with traffic. */
+export async function selectOverview(workspace: Workspace, now: number): Promise<Overview> {
+  const { db } = workspace;
+  const windows: (WindowTotals & { name: string })[] = [];
+  for (const { name, length } of WINDOWS) {
+    const from = Math.floor((now - length) / FINEST_GRAIN) * FINEST_GRAIN;
+    const lastWholeDay = Math.floor((from - USUAL) / DAY) * DAY;
+    windows.push({
+      name,
+      traffic: await selectTotals(db, { from, probes: false }, true),
+      probes: await selectTotals(db, { from, probes: true }, false),
+      usual: await selectTotals(db, { from: lastWholeDay, to: from, probes: false }, true),
+    });
+  }
+
+  const longest = windows.at(-1);
+  const calls = [...(longest?.traffic ?? []), ...(longest?.probes ?? [])].filter(({ name }) => name === "exchanges");
+  const shown = keepCommonest(
+    calls.map(({ agent, value }) => [agent, value]),
+    MAX_AGENTS,
+  );
+  const agents = groupBy(new Set(calls.map(({ agent }) => agent)), shown);
+  const caps = capsFor(agents.size);
+  const histories = await selectHistories(workspace, now, shown);
+
+  const overviews: AgentOverview[] = [];
+  for (const [agent, members] of agents) {
+    const own = (totals: Total[] = []): Total[] => totals.filter((total) => shown(total.agent) === agent);
+    const history = histories.get(agent) ?? { traffic: [], probes: [], sizesOf: () => undefined };
+    const merged = members.length > 1;
+    overviews.push({
+      agent,
+      windows: windows.map(({ name, traffic, probes, usual }) =>
+        windowOverview(name, { traffic: own(traffic), probes: own(probes), usual: own(usual) }, caps),
+      ),
+      findings: detect(history, now),
+      lastTurnAt: await lastTurnAt(db, members.slice(0, MAX_AGENTS)),
+      catalogue: merged ? undefined : await sizeOf(workspace, members[0] ?? agent, caps),
+      versions: merged ? [] : await newVersions(db, own(longest?.traffic), now, caps),
+    });
+  }
+  return { agents: overviews, unjoinedLabels: await countUnjoined(db, {}) };
+}
+
+async function lastTurnAt(db: Db, agents: string[]): Promise<number | undefined> {
+  const positions: number[] = [];
+  for (const agent of agents) {
+    const query = db.selectFrom("toolsight_turns").select("position").where("agent", "=", agent);
+    const row = await query.orderBy("position", "desc").limit(1).executeTakeFirst();
+    if (row) positions.push(row.position);
+  }
+  return positions.length > 0 ? timeAt(Math.max(...positions)) : undefined;
+}
+
+async function sizeOf(workspace: Workspace, agent: string, caps: Caps): Promise<AgentOverview["catalogue"]> {
+  const latest = await latestCatalogue(workspace, { agent, probes: false });
+  if (!latest) return undefined;
+  const { tools, deferred, servers } = catalogueSize(latest.catalogues);
+  const kept = servers.slice(0, 2 * caps.server).filter(({ name }) => name !== OTHER);
+  const rest = tools - sum(kept.map((server) => server.tools));
+  return { tools, deferred, servers: rest > 0 ? [...kept, { name: OTHER, tools: rest }] : kept };
+}
+
+/** The version that the agent had when it was first seen is no change. */
+async function newVersions(db: Db, traffic: Total[], now: number, caps: Caps): Promise<AgentOverview["versions"]> {
+  const turns = traffic.filter(({ name, catalogue }) => name === "turns" && catalogue !== "");
+  const keep = keepCommonest(
+    turns.map(({ catalogue, value }) => [catalogue, value]),
+    2 * caps.catalogue,
+  );
+  const versions: AgentOverview["versions"] = [];
+  for (const [version, [first]] of groupBy(turns, ({ catalogue }) => catalogue)) {
+    if (!first || keep(version) !== version) continue;
+    const since = await firstBucket(db, { agent: first.agent, catalogue: version }, now - 2 * USUAL);
+    if (since !== undefined) versions.push({ version, since });
+  }
+  return versions.sort((a, b) => a.since - b.since).slice(1);
+}
