@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type Claim, SOURCES } from "../measure/label.js";
 import { positionAt } from "../measure/order.js";
+import { serverOf, toolId } from "../measure/tool.js";
 import { OUTCOMES } from "../measure/verdict.js";
 import { digest, nameOf, referenceOf } from "../providers/identity.js";
 import type { NewLabel, Selection, TurnSelection } from "../store/store.js";
@@ -11,10 +12,16 @@ const MAX_TEXT = 1024;
 const LAST_TIME = Date.UTC(2200, 0, 1);
 
 const text = z.string().max(MAX_TEXT).regex(/\S/, "must not be empty");
-const reference = text.transform((value) => referenceOf(value));
+const reference = text.transform((value) => referenceOf(value.trim()));
 const name = text.transform((value) => nameOf(value.trim()) ?? "");
+/** As a turn's `calls` and `results` give it. A name such as `mcp__github__create_issue` already holds its server. */
+const tool = z
+  .union([name, z.object({ name, server: name.optional() })], "expected a tool's name")
+  .transform((given) =>
+    typeof given === "string" ? given : serverOf({ name: given.name }) ? given.name : toolId(given),
+  );
 const needs = z
-  .array(z.union([name, z.array(name).min(1).max(MAX_NEEDS)], "expected a tool's name, or a list of alternatives"))
+  .array(z.union([tool, z.array(tool).min(1).max(MAX_NEEDS)], "expected a tool's name, or a list of alternatives"))
   .max(MAX_NEEDS);
 
 const time = z
@@ -23,7 +30,11 @@ const time = z
     "expected a Date, epoch milliseconds, or ISO 8601 with a zone, such as 2026-03-01T09:00:00Z",
   )
   .transform((value) => new Date(value).getTime())
-  .refine((value) => value >= 0 && value < LAST_TIME, "must be between the years 1970 and 2200");
+  .refine((value) => value >= 0 && value < LAST_TIME, "must be between the years 1970 and 2200")
+  .refine(
+    (value) => value < 1e7 || value >= 1e11,
+    "this is before 1974: give epoch milliseconds, or a date with dashes",
+  );
 
 const signature = z.strictObject({
   source: z.enum(SOURCES).default("user"),
@@ -35,7 +46,7 @@ const correction = signature
   .extend({
     expected: needs.optional(),
     missing: needs.optional(),
-    wrong: z.array(name).max(MAX_NEEDS).optional(),
+    wrong: z.array(tool).max(MAX_NEEDS).optional(),
     wrongArguments: z.boolean().optional(),
   })
   .refine(

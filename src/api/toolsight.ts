@@ -2,11 +2,15 @@ import type { Context } from "../capture/context.js";
 import type { Client } from "../capture/wrap.js";
 import type { LabelSource } from "../measure/label.js";
 import type { Report } from "../measure/report.js";
+import type { Tool } from "../measure/tool.js";
 import type { Outcome } from "../measure/verdict.js";
 import type { Receipt, TurnPage, WithdrawalReceipt } from "../store/store.js";
 
 /** A `Date`, epoch milliseconds, or ISO 8601. */
 export type Time = Date | number | string;
+
+/** A tool, by its name or as a turn gives it. */
+type Named = string | Tool;
 
 export interface Confirmation {
   /** Default: `"user"`. */
@@ -20,11 +24,11 @@ export interface Confirmation {
 /** With none of `expected`, `missing`, `wrong` and `wrongArguments`, it says only "that was wrong". */
 export interface Correction extends Confirmation {
   /** Every tool that should have been called. An inner list holds alternatives. `[]`: no tool was needed. */
-  expected?: readonly (string | readonly string[])[];
+  expected?: readonly (Named | readonly Named[])[];
   /** Should have been called, besides what was. */
-  missing?: readonly (string | readonly string[])[];
+  missing?: readonly (Named | readonly Named[])[];
   /** Was called, and should not have been. */
-  wrong?: readonly string[];
+  wrong?: readonly Named[];
   /** The right tools, called with the wrong arguments. */
   wrongArguments?: boolean;
 }

@@ -76,8 +76,15 @@ function exactPair(reply: Item[], { history, lead }: Setting): [withIds: string,
   return [hashed(...parts, ...reply.filter(isAction).map(({ id }) => id)), hashed(...parts)];
 }
 
+/** The last resort, for Anthropic's call ids only: they are meant to be unique, however plain a gateway makes them. */
+function plainIdMarks(items: Item[]): string[] {
+  const ids = items.flatMap((item) => (isAction(item) || isAnswer(item) ? ("id" in item && item.id) || [] : []));
+  return ids.filter((id) => id.startsWith("toolu_") && !isUnique(id)).map((id) => hashed(id));
+}
+
 export function exactMarks(reply: Item[], setting: Setting): string[] {
-  return reply.some((item) => isAction(item) && !isUnique(item.id)) ? exactPair(reply, setting) : [];
+  const weak = reply.some((item) => isAction(item) && !isUnique(item.id));
+  return weak ? [...exactPair(reply, setting), ...plainIdMarks(reply)] : [];
 }
 
 /** Those past the first stand in for marks that were lost, and for calls that a framework invented. */
@@ -104,7 +111,9 @@ function marksOfTurnSoFar(items: Item[], current: HumanTurn): string[] {
 export function marksToFollow(request: WireRequest, { current, earlier }: LastTurns, opens: boolean): string[] {
   const { items, previousResponse, thread } = request;
   if (previousResponse !== undefined) return [mark("id", previousResponse)];
-  const marks = opens ? marksOfTurnBefore(earlier) : marksOfTurnSoFar(items, current);
+  const marks = opens
+    ? marksOfTurnBefore(earlier)
+    : [...marksOfTurnSoFar(items, current), ...plainIdMarks(current.items).slice(-1)];
   const ids = marks.filter((each) => !isShared(each));
   return [...ids, ...(thread === undefined ? marks.filter(isShared) : [mark("thread", thread)])];
 }

@@ -62,11 +62,29 @@ export function isSortedByName(tools: Tool[]): boolean {
 }
 
 /** The tools in the text that the app's own search returned, or `undefined` if that cannot be told. */
-export function toolsInText(text: string, list: ToolList): Tool[] | undefined {
+export function toolsInText(text: string, lists: [ToolList, ...ToolList[]]): Tool[] | undefined {
+  const [list] = lists;
   const tools = entriesOf(parse(text))?.map(toolIn);
   if (tools?.every(isDefined)) return tools;
+  const listed = tools ? [] : namesListedIn(text, (name) => lists.some((each) => each.find({ name })));
+  if (listed.length > 0) return listed.map((name) => toolOf(name));
   // Where tools are deferred only a reference can load one, so any other answer found nothing.
   return list.defers || (!tools && text.length <= SHORT_ANSWER && SAYS_NONE.test(text)) ? [] : undefined;
+}
+
+/**
+ * Plain text lists tools one to a line, perhaps with a description after each, or on one line with commas. A name
+ * within a sentence is no result. Where none is known, only a list of nothing but identifiers is believed.
+ */
+function namesListedIn(text: string, isKnown: (name: string) => boolean): string[] {
+  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "");
+  const [only = ""] = lines;
+  const firstWord = (entry: string): string => /^[\s*`"'-]*(?:\d+[.)]\s+[*`]*)?([\w-]*)/.exec(entry)?.[1] ?? "";
+  const inline = lines.length === 1 && (!isKnown(firstWord(only)) || /^[^:]*,/.test(only));
+  if (inline && SAYS_NONE.test(only.slice(0, SHORT_ANSWER))) return [];
+  const entries = inline ? only.slice(only.indexOf(":") + 1).split(",") : lines;
+  const bare = entries.every((entry) => /^[\w-]+$/.test(entry.trim()) && /\w_+\w/.test(entry));
+  return [...new Set(entries.map(firstWord))].filter((name) => bare || isKnown(name));
 }
 
 /** Of several lists in an answer, the one of objects is the results. */

@@ -101,7 +101,7 @@ export function latestResults(items: Item[], context: StepContext): ResultStep[]
 
 function foundBy(result: ResultItem, call: CallItem | undefined, context: StepContext): Tool[] | undefined {
   const isSearch = call ? isOwnSearch(call, context) : context.searchTools.callIds.has(result.id);
-  const found = result.found ?? (isSearch ? toolsInText(textOf(result.content), context.lists[0]) : undefined);
+  const found = result.found ?? (isSearch ? toolsInText(textOf(result.content), context.lists) : undefined);
   return found?.map((tool) => scoped(context, tool));
 }
 

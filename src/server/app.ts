@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import type { Toolsight } from "../api/toolsight.js";
-import { isObject, type Json, parse } from "../providers/json.js";
+import { isObject, type Json } from "../providers/json.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 
 const MAX_LABEL_BYTES = 64 * 1024;
@@ -27,6 +27,7 @@ export function createApp(sight: Toolsight): Hono {
     const text = await sight.metrics();
     return c.body(text, 200, { "content-type": text.endsWith("# EOF\n") ? OPEN_METRICS : PROMETHEUS_TEXT });
   });
+  app.get("/runbook", async (c) => c.html(await (await import("./runbook.js")).runbookPage()));
   app.get("/v1/report", async (c) => c.json(await sight.report(queryOf(c))));
   app.get("/v1/turns", async (c) => c.json(await sight.turns(queryOf(c))));
   app.post("/v1/labels", limit, async (c) => {
@@ -52,9 +53,13 @@ async function bodyOf(c: Context): Promise<Json> {
   if (!/^application\/json\s*(;|$)/i.test(c.req.header("content-type") ?? "")) {
     throw new HTTPException(415, { message: "send the label with content-type: application/json" });
   }
-  const body = parse((await c.req.text()).replace(/^\uFEFF/, ""));
+  const body: unknown = await c.req.json().catch((error: unknown) => {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new InvalidInputError(`invalid label: the body is not a JSON object: ${error.message}`);
+  });
   if (!isObject(body)) throw new InvalidInputError("invalid label: the body is not a JSON object");
-  return body;
+  // Other languages write an absent field as null.
+  return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
 }
 
 /** Gives each parameter its type where it has one. The library's own checks then name whatever is wrong. */

@@ -25,6 +25,8 @@ export interface Engine extends Traits {
 export class Database {
   readonly #engine: Engine;
   readonly #db: Db;
+  /** Work waits here rather than for a connection, where a long line would be taken for a dead server. */
+  readonly #lines = { read: Promise.resolve(), write: Promise.resolve() };
 
   private constructor(engine: Engine) {
     this.#engine = engine;
@@ -44,15 +46,24 @@ export class Database {
   }
 
   read<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return this.#transaction(this.#engine.beginRead, work);
+    return this.#inLine("read", () => this.#transaction(this.#engine.beginRead, work));
   }
 
   write<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return this.#transaction(this.#engine.beginWrite, work);
+    return this.#inLine("write", () => this.#transaction(this.#engine.beginWrite, work));
   }
 
   close(): Promise<void> {
     return this.#db.destroy();
+  }
+
+  #inLine<T>(line: "read" | "write", work: () => Promise<T>): Promise<T> {
+    const result = this.#lines[line].then(work);
+    this.#lines[line] = result.then(
+      () => undefined,
+      () => undefined,
+    );
+    return result;
   }
 
   #transaction<T>(begin: string[], work: (db: Db) => Promise<T>): Promise<T> {

@@ -15,7 +15,7 @@ export async function postgresEngine(url: string): Promise<Engine> {
   const pool = new pg.Pool({
     connectionString: url,
     types,
-    max: 4,
+    max: 2,
     connectionTimeoutMillis: 5000,
     query_timeout: 60_000,
     keepAlive: true,

@@ -229,6 +229,13 @@ describe.each(STORES)("on $name", ({ create }) => {
       expect((await sight.turns()).items[0].label.candidates).toEqual([GITHUB, JIRA]);
     });
 
+    it("may be given as a turn gives it", async () => {
+      const sight = await open();
+      const { id } = await jiraTurn(sight);
+      await sight.correct(id, { expected: (await sight.turns()).items[0].calls });
+      expect(await outcomes(sight)).toEqual({ correct: 1 });
+    });
+
     it("that fits none is pointed out", async () => {
       const sight = await open();
       const receipt = await sight.correct((await jiraTurn(sight)).id, { expected: ["book_flight"] });
@@ -245,6 +252,12 @@ describe.each(STORES)("on $name", ({ create }) => {
         expect((await sight.report({ agent: name })).labelled.outcomes.not_in_catalogue).toBe(1);
       },
     );
+  });
+
+  it("stores every one of a burst of labels", async () => {
+    const sight = await open();
+    await Promise.all(Array.from({ length: 300 }, (_, index) => sight.confirm(`msg_${index}`)));
+    expect((await sight.report()).labels.pending).toBe(300);
   });
 
   it("accepts a bare thumbs-down, which enters turn accuracy alone and can be listed for review", async () => {
@@ -301,6 +314,7 @@ describe("an invalid label", () => {
     [{ source: "boss" }, /source: .*"reviewer"/],
     [{ at: "yesterday" }, /at: .*ISO 8601/],
     [{ at: new Date(Number.NaN) }, /at: /],
+    [{ at: 1_790_000_000 }, /at: .*epoch milliseconds/],
     [{ at: 9e15 }, /at: .*2200/],
     [null, /invalid correction/],
   ])("is rejected with its cause, and nothing is stored: %j", async (correction, cause) => {

@@ -68,6 +68,13 @@ describe("the HTTP app", () => {
     expect((await host.request("/toolsight/v1/report?from=soon")).status).toBe(400);
   });
 
+  it("reads null as absent, and a pasted reference without its white space", async () => {
+    const { post, reference } = await setUp();
+    expect((await post({ reference: ` ${reference}\n`, expected: ["draft"], wrong: null, at: null })).status).toBe(
+      "joined",
+    );
+  });
+
   it("reads a label that was saved with a byte order mark", async () => {
     const { json, reference } = await setUp();
     const body = `\uFEFF${JSON.stringify({ reference })}\r\n`;
@@ -92,6 +99,7 @@ describe("the HTTP app", () => {
   it.each([
     ["/v1/report?from=soon", /from: .*ISO 8601/],
     ["/v1/report?from=2026-02-01&to=2026-01-01", /`from` is after `to`/],
+    ["/v1/report?from=20260301", /from: .*dashes/],
     ["/v1/report?agnet=a", /"agnet"/],
     ["/v1/turns?limit=0", /limit/],
     ["/v1/turns?limit=10001", /limit/],
