@@ -14,6 +14,7 @@ import { InvalidInputError } from "../support/errors.js";
 import { Health } from "../support/health.js";
 import { Counters } from "../telemetry/counters.js";
 import type { Snapshot } from "../telemetry/metric.js";
+import { OpenTelemetry } from "../telemetry/otel/index.js";
 import { OverviewSource } from "../telemetry/overview-source.js";
 import { exposeMetrics } from "../telemetry/prometheus.js";
 import type * as Input from "./input.js";
@@ -33,8 +34,9 @@ export function assemble(options: Options, now: () => number): Toolsight {
   let closing: Promise<void> | undefined;
 
   const counted = async <T>(write: Promise<Written<T>>): Promise<T> => {
-    const { result, firstSeen } = await write;
+    const { result, firstSeen, verdicts = [] } = await write;
     counters.add(firstSeen);
+    otel.judged(verdicts);
     return result;
   };
   const open = async (): Promise<void> => {
@@ -52,7 +54,10 @@ export function assemble(options: Options, now: () => number): Toolsight {
     scopes,
     health,
     clock,
-    emit: (observation) => queue.add(observation),
+    emit(observation, call) {
+      queue.add(observation);
+      otel.observed(observation, call);
+    },
   });
   const tap = new Tap(recorder, health);
 
@@ -60,8 +65,10 @@ export function assemble(options: Options, now: () => number): Toolsight {
     await recorder.settle();
     await queue.flush();
   };
-  const flush = (): Promise<void> =>
-    withDeadline(drain(), FLUSH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
+  const flush = async (): Promise<void> => {
+    await withDeadline(drain(), FLUSH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
+    otel.flush();
+  };
 
   const underWay = new Set<Promise<unknown>>();
   /** Checks the input, and then uses a store that knows all that was seen before the call. */
@@ -83,19 +90,16 @@ export function assemble(options: Options, now: () => number): Toolsight {
     () => Promise.all([store.open(), drain()]),
     () => store.overview(now()),
   );
+  const own = (): Snapshot => {
+    const closed = closing !== undefined;
+    return { agent: settings.agent, counters, health, closed, queue: queue.size, calls: recorder.calls };
+  };
   const snapshot = async (): Promise<Snapshot> => {
     const overview = closing ? undefined : await overviews.get();
-    const { agent } = settings;
-    return {
-      agent,
-      counters,
-      health,
-      overview,
-      closed: closing !== undefined,
-      queue: queue.size,
-      calls: recorder.calls,
-    };
+    return { ...own(), overview };
   };
+  // An export that comes during close() may be the last, so it waits for the last counts.
+  const otel = new OpenTelemetry({ own, snapshot: () => closing?.then(own) ?? snapshot() }, health);
 
   return {
     wrap: (client) => wrapClient(client, tap, health),
@@ -141,6 +145,7 @@ export function assemble(options: Options, now: () => number): Toolsight {
       const close = async (): Promise<void> => {
         await Promise.all([flush(), ...underWay]);
         queue.close();
+        otel.close();
         await withDeadline(store.close(), FLUSH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
       };
       return (closing ??= close());

@@ -1,5 +1,11 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { isSpanContextValid, trace } from "@opentelemetry/api";
+import {
+  context as contexts,
+  isSpanContextValid,
+  ROOT_CONTEXT,
+  type Context as TraceContext,
+  trace,
+} from "@opentelemetry/api";
 import type { Origin } from "../measure/exchange.js";
 import { nameOf, referenceOf } from "../providers/identity.js";
 import type { Backlog } from "./backlog.js";
@@ -67,7 +73,20 @@ export class Scopes {
   }
 }
 
-export function activeTrace(): Pick<Origin, "traceId" | "spanId"> {
-  const span = trace.getActiveSpan()?.spanContext();
-  return span && isSpanContextValid(span) ? { traceId: span.traceId, spanId: span.spanId } : {};
+/** The host's OpenTelemetry context, and what is stored of it. */
+export interface ActiveTrace {
+  context: TraceContext;
+  ids: Pick<Origin, "traceId" | "spanId" | "traceFlags">;
+}
+
+export function activeTrace(): ActiveTrace {
+  try {
+    const context = contexts.active();
+    const span = trace.getSpanContext(context);
+    if (!span || !isSpanContextValid(span)) return { context, ids: {} };
+    return { context, ids: { traceId: span.traceId, spanId: span.spanId, traceFlags: span.traceFlags } };
+  } catch {
+    // A broken context manager must not cost us the exchange.
+    return { context: ROOT_CONTEXT, ids: {} };
+  }
 }

@@ -1,11 +1,12 @@
 import { setImmediate as nextTick } from "node:timers/promises";
+import type { Context } from "@opentelemetry/api";
 import { timeAt } from "../measure/order.js";
 import { BodyReader } from "../providers/body.js";
 import type { Asked, Interpreter, Observation } from "../providers/interpreter.js";
 import type { Route } from "../providers/readers.js";
 import type { DropReason, Health } from "../support/health.js";
 import type { Backlog } from "./backlog.js";
-import { activeTrace, type Scope, type Scopes } from "./context.js";
+import { type ActiveTrace, activeTrace, type Scope, type Scopes } from "./context.js";
 
 const MAX_OPEN = 4096;
 const MAX_AGE_MS = 2 * 60 * 60 * 1000;
@@ -19,7 +20,14 @@ export interface RecorderParts {
   scopes: Scopes;
   health: Health;
   clock: () => number;
-  emit: (observation: Observation) => void;
+  emit: (observation: Observation, call: CallDetails) => void;
+}
+
+/** What spans need of a call, and the store does not keep. */
+export interface CallDetails {
+  context: Context;
+  requestModel: string;
+  milliseconds: number;
 }
 
 /** What a tap tells of one call, in this order. No method throws, and none does its work at once. */
@@ -36,8 +44,10 @@ export interface Recording {
 interface Open {
   route: Route;
   scope: Scope;
-  trace: ReturnType<typeof activeTrace>;
+  trace: ActiveTrace;
   position: number;
+  /** By the monotonic clock. */
+  began: number;
   body: BodyReader;
   characters: number;
   held: number;
@@ -66,7 +76,7 @@ export class Recorder {
   begin(route: Route): Recording {
     const { scopes, clock } = this.#parts;
     const number = this.#count++;
-    const start = { route, scope: scopes.current, trace: activeTrace(), position: clock() };
+    const start = { route, scope: scopes.current, trace: activeTrace(), position: clock(), began: performance.now() };
     this.#backlog.add(() => {
       this.#open.set(number, { ...start, body: new BodyReader(route.reader), characters: 0, held: 0 });
       this.#expire(timeAt(start.position));
@@ -104,7 +114,7 @@ export class Recorder {
   }
 
   #ask(call: Open, text: string | undefined): void {
-    const origin = { ...call.scope.origin, ...call.trace };
+    const origin = { ...call.scope.origin, ...call.trace.ids };
     call.asked = this.#parts.interpreter.ask(call.route.reader, text, origin, call.position);
   }
 
@@ -129,7 +139,8 @@ export class Recorder {
     if (!observation) return;
     const { failure, awaiting, responseId } = observation.exchange;
     if (failure === undefined) call.scope.running = awaiting && responseId;
-    emit(observation);
+    const milliseconds = performance.now() - call.began;
+    emit(observation, { context: call.trace.context, requestModel: asked.exchange.model, milliseconds });
   }
 
   #expire(now: number): void {

@@ -1,4 +1,5 @@
 import type { Toolsight } from "../api/toolsight.js";
+import { stopExporting } from "./otel.js";
 
 /** Runs a command on an open store. Failing to open it is the command's error, and not a warning as well. */
 export async function withToolsight(
@@ -13,6 +14,8 @@ export async function withToolsight(
     early = undefined;
     await work(sight);
   } finally {
+    // First, since a closed toolsight has no gauges for the last export.
+    await stopExporting(() => sight.flush());
     await sight.close();
   }
 }

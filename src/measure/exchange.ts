@@ -57,6 +57,8 @@ export interface Origin {
   key?: string;
   traceId?: string;
   spanId?: string;
+  /** The W3C flags of that span, which say whether its trace is sampled. */
+  traceFlags?: number;
   /** The exchange whose tool call started this subagent. */
   parent?: string;
   probe?: true;

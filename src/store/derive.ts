@@ -2,13 +2,14 @@ import type { Exchange } from "../measure/exchange.js";
 import { advance, asCounters } from "../measure/first-seen.js";
 import { tallyExchange, tallyTurn } from "../measure/scoring.js";
 import { DEFINITIONS, type Total } from "../measure/tally.js";
+import { toolId } from "../measure/tool.js";
 import { outcomeOf } from "../measure/view.js";
 import { regroup } from "./grouping.js";
 import { join, labelsNaming } from "./joining.js";
 import { link } from "./linking.js";
 import { RollupChanges } from "./rollups.js";
 import { inChunks, type Tables } from "./schema.js";
-import type { TurnRow, Workspace } from "./workspace.js";
+import type { JudgedTurn, TurnRow, Workspace } from "./workspace.js";
 
 /** Brings all that is derived up to date with new exchanges. Returns what was counted for the first time. */
 export async function deriveFromExchanges(workspace: Workspace, fresh: Exchange[]): Promise<Total[]> {
@@ -62,6 +63,7 @@ async function retally(workspace: Workspace, ids: string[], changes: RollupChang
     const counted = advance([...(former ? asCounters(former) : []), ...(row.overcounted ?? [])], asCounters(tally));
     firstSeen.push(...counted.firstSeen);
     const overcounted = counted.overcounted.length > 0 ? counted.overcounted : undefined;
+    announce(workspace, { row, turn, assessment });
     const body = JSON.stringify(Object.assign(row, { tally, definitions: DEFINITIONS, overcounted }));
     const { agent, probe } = tally.slice;
     rows.push({ shard, id, position, agent, probe: Number(probe), outcome: outcomeOf(assessment) ?? "", body });
@@ -80,4 +82,29 @@ async function retally(workspace: Workspace, ids: string[], changes: RollupChang
   );
   await changes.write(workspace.db);
   return firstSeen;
+}
+
+/** Notes a labelled verdict that has changed. The row remembers it, so that it is told once whoever writes next. */
+function announce({ verdicts }: Workspace, { row, turn, assessment: { label, verdict } }: JudgedTurn): void {
+  const former = row.announced;
+  row.announced = undefined;
+  if (!label || !verdict) return;
+
+  const { outcome, fates = [] } = verdict;
+  const missing = fates.flatMap(({ met, tool }) => (met ? [] : toolId(tool))).sort();
+  const unexpected = verdict.unexpected.map(toolId).sort();
+  row.announced = JSON.stringify([outcome, label.source, missing, unexpected]);
+  if (row.announced === former) return;
+
+  const { agent, api, model, responseId, conversation, probe } = turn.first;
+  const { traceId, spanId, traceFlags } = turn.exchanges.find((exchange) => exchange.traceId) ?? turn.first;
+  const origin = { agent, api, model, responseId, conversation, probe, traceId, spanId, traceFlags };
+  verdicts.push({
+    ...origin,
+    turn: row.id,
+    outcome,
+    label: { id: label.id, source: label.source },
+    missing,
+    unexpected,
+  });
 }

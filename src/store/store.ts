@@ -1,3 +1,4 @@
+import type { Exchange } from "../measure/exchange.js";
 import type { Claim, LabelSource } from "../measure/label.js";
 import type { Report } from "../measure/report.js";
 import type { Total } from "../measure/tally.js";
@@ -66,10 +67,26 @@ export interface TurnPage {
   next?: string;
 }
 
+/** A verdict that rests on a label, and differs from the turn's last one. It holds no text. */
+export interface ChangedVerdict
+  extends Pick<
+    Exchange,
+    "agent" | "api" | "model" | "responseId" | "conversation" | "probe" | "traceId" | "spanId" | "traceFlags"
+  > {
+  turn: string;
+  outcome: Outcome;
+  label: { id: string; source: LabelSource };
+  /** Needed and not called; and called and not needed. */
+  missing: string[];
+  unexpected: string[];
+}
+
 /** A write also returns what it counted for the first time anywhere, for the caller's counters. */
 export interface Written<T> {
   result: T;
   firstSeen: Total[];
+  /** No other write, in any process, returns the same change. */
+  verdicts?: ChangedVerdict[];
 }
 
 /** All arguments and results can be cloned, so that a store can live in another thread. */

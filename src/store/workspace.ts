@@ -10,6 +10,7 @@ import type { Tally, Total } from "../measure/tally.js";
 import { assembleTurn, endedEmptyHanded, type TurnRecord } from "../measure/turn.js";
 import { type CatalogueCache, selectExchanges, selectRevisions } from "./facts.js";
 import { type Db, decode, inChunks, type PlacementRow } from "./schema.js";
+import type { ChangedVerdict } from "./store.js";
 
 /** What is stored of a turn: which facts make it up, and what it last added to the rollups. */
 export interface TurnRow {
@@ -24,6 +25,8 @@ export interface TurnRow {
   definitions?: number;
   /** Counters that were told more than the tally now says. */
   overcounted?: Total[];
+  /** The gist of the verdict that a write last returned, while it rests on a label. */
+  announced?: string;
 }
 
 export interface JudgedTurn {
@@ -73,6 +76,8 @@ export class Workspace {
   readonly turns: Rows<TurnRow>;
   /** The standing revision of each label that is not withdrawn. */
   readonly labels: Rows<Label>;
+  /** Those that this transaction changed. */
+  readonly verdicts: ChangedVerdict[] = [];
   readonly #shards: number;
   readonly #catalogues: CatalogueCache;
 

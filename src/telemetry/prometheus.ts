@@ -1,6 +1,6 @@
-import { groupBy, sum } from "../measure/collections.js";
 import { isObject } from "../providers/json.js";
 import { importCommonJs } from "../support/bundle.js";
+import { combined, shared, shareOf } from "./combine.js";
 import type { Metric, Sample, Snapshot } from "./metric.js";
 import { METRICS } from "./metrics.js";
 
@@ -18,17 +18,10 @@ const READERS = Symbol.for("toolsight.readers");
 
 /** Registers every metric, and returns the function that scrapes them. */
 export function exposeMetrics(host: HostRegistry | undefined, take: () => Promise<Snapshot>): () => Promise<string> {
-  let taking: Promise<Snapshot> | undefined;
   // A registry asks all its metrics at once, and they share one snapshot.
-  const snapshot = (): Promise<Snapshot> => (taking ??= take().finally(() => (taking = undefined)));
+  const snapshot = shared(take);
   const register = (registry: HostRegistry): HostRegistry => {
-    for (const metric of METRICS) {
-      readersOf(registry, metric).push(async () => {
-        const taken = await snapshot();
-        // What a closed toolsight counted still stands, or the counters would fall.
-        return taken.closed && metric.type === "gauge" ? [] : metric.read(taken);
-      });
-    }
+    for (const metric of METRICS) readersOf(registry, metric).push(async () => shareOf(metric, await snapshot()));
     return registry;
   };
 
@@ -42,8 +35,8 @@ export function exposeMetrics(host: HostRegistry | undefined, take: () => Promis
 /** Our values are read at scrape time, so each metric is a collector: an object that a registry can `get()`. */
 function readersOf(registry: HostRegistry, { name, type, help, combine }: Metric): Read[] {
   const existing = registry.getSingleMetric(name);
-  const shared: unknown = isObject(existing) ? Reflect.get(existing, READERS) : undefined;
-  if (Array.isArray(shared)) return shared;
+  const joined: unknown = isObject(existing) ? Reflect.get(existing, READERS) : undefined;
+  if (Array.isArray(joined)) return joined;
 
   const readers: Read[] = [];
   const collector = {
@@ -64,11 +57,4 @@ function readersOf(registry: HostRegistry, { name, type, help, combine }: Metric
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- prom-client's types know only its own classes
   registry.registerMetric(collector as never);
   return readers;
-}
-
-function combined(samples: Sample[], how: Metric["combine"]): Sample[] {
-  return [...groupBy(samples, ({ labels }) => JSON.stringify(labels)).values()].map((group) => {
-    const values = group.map(({ value }) => value);
-    return { labels: group[0]?.labels ?? {}, value: how === "sum" ? sum(values) : Math.max(...values) };
-  });
 }
