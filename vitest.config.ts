@@ -1,8 +1,13 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+
+/** What `npm test` leaves out, by `--mode`. */
+const SLOW: Record<string, string> = { package: "test/package/*.check.ts", detection: "test/watch/*.check.ts" };
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === "package" ? "test/package/*.check.ts" : "test/**/*.test.ts"],
+    include: [SLOW[mode] ?? "test/**/*.test.ts"],
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     // Limits for a hang, not measures of speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

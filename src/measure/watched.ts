@@ -4,20 +4,16 @@ import { type Counter, subjectOf } from "./tally.js";
 import type { Tool } from "./tool.js";
 import { endedEmptyHanded, type TurnRecord } from "./turn.js";
 
-/**
- * What is watched for a change: each is a share of trials that end in a bad event. `reports` is no fault, and only
- * shows that corrections were coming in.
- */
+/** What only a correction reveals. `reports` is no fault, and only shows that corrections were coming in. */
+const REPORTED = ["miss", "passedOver", "reportedLookalike", "needlessTool", "reports"] as const;
+
+/** What is watched for a change: each is a share of trials that end in a bad event. */
 export type Watched =
-  | "miss"
-  | "passedOver"
-  | "lookalike"
-  | "needlessTool"
-  | "abandoned"
-  | "emptySearch"
-  | "failedSearch"
-  | "noSearch"
-  | "reports";
+  (typeof REPORTED)[number] | "lookalike" | "abandoned" | "emptySearch" | "failedSearch" | "noSearch";
+
+export function needsReports(what: Watched): boolean {
+  return REPORTED.some((each) => each === what);
+}
 
 /** An event is filed under the first of these ages, in minutes, that its label came within. Later ones are left out. */
 export const LABEL_AGES = [0, 2, 5, 10, 20, 60, 180, 360, 720, 1440];
@@ -44,8 +40,10 @@ export function countWatched(counter: Counter, turn: TurnRecord, assessment: Ass
   if (probe) return;
 
   if (verdict?.fates?.some((fate) => fate.searchable && fate.inFirstSearch !== undefined)) {
+    const got = verdict.lookalike?.got;
+    count("reportedLookalike", got !== undefined, age, got);
     // A model that picks the second result shows a look-alike with no label at all.
-    count("lookalike", verdict.lookalike !== undefined, evidence === "none" ? 0 : age, verdict.lookalike?.got);
+    if (evidence === "none") count("lookalike", got !== undefined, 0, got);
   }
   const pulledIn = turn.calls[0]?.tool ?? turn.reach.candidates([...turn.reach.retrieved])[0];
   count("needlessTool", verdict?.fates?.length === 0 && pulledIn !== undefined, age, pulledIn);

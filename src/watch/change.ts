@@ -1,14 +1,10 @@
 import { sum } from "../measure/collections.js";
 import { LABEL_AGES } from "../measure/watched.js";
 
-/** A stretch of time, in epoch milliseconds. */
-export interface Span {
+/** One watched share in one span of time. */
+export interface Point {
+  /** Epoch milliseconds. */
   from: number;
-  to: number;
-}
-
-/** One watched share in one span. */
-export interface Point extends Span {
   trials: number;
   events: number;
   /** The share of this span's events that should have been reported by now. */
@@ -19,6 +15,8 @@ export interface Point extends Span {
 export interface Bar {
   /** The log-likelihood ratio. It is high because the test is repeated at every scrape. */
   likelihood: number;
+  /** The rises in the odds of a bad event that the test is tuned to. Larger ones show sooner still. */
+  rises: readonly number[];
   events: number;
   baselineTrials: number;
   /** 1 for a change just large enough to matter, given the shares of bad events before and after. */
@@ -64,21 +62,26 @@ function logLikelihood({ exposure, events }: Omit<Sums, "trials">, share: number
   return term(events, share) + term(exposure - events, 1 - share);
 }
 
+/** For each point, the sums from it to the end. */
+function tailsOf(points: Point[]): Sums[] {
+  let [trials, exposure, events] = [0, 0, 0];
+  const tails = points.toReversed().map((point) => {
+    trials += point.trials;
+    exposure += point.trials * point.maturity;
+    events += point.events;
+    return { trials, exposure: Math.max(exposure, events), events };
+  });
+  return tails.reverse();
+}
+
 /**
  * Finds the likeliest moment, not before `earliest`, at which the share of bad events rose and stayed up. Each
  * boundary between points is tried, with all before it as the baseline, so a sharp rise shows within minutes and a
  * slight one, or one in thin traffic, when enough has gathered.
  */
 export function findChange(points: Point[], earliest: number, bar: Bar): Change | undefined {
-  const tails: Sums[] = [];
-  let all: Sums = { trials: 0, exposure: 0, events: 0 };
-  for (const { trials, events, maturity } of points.toReversed()) {
-    all = { trials: all.trials + trials, exposure: all.exposure + trials * maturity, events: all.events + events };
-    tails.push({ ...all, exposure: Math.max(all.exposure, all.events) });
-  }
-  tails.reverse();
-
-  let best: (Change & { likelihood: number }) | undefined;
+  const tails = tailsOf(points);
+  let best: (Change & { fit: number }) | undefined;
   for (const [index, { from: since }] of points.entries()) {
     const [whole, recent] = [tails[0], tails[index]];
     if (!whole || !recent || since < earliest || whole.trials - recent.trials < bar.baselineTrials) continue;
@@ -87,14 +90,21 @@ export function findChange(points: Point[], earliest: number, bar: Bar): Change 
     const [before, after] = [baseline.events / baseline.exposure, recent.events / recent.exposure];
     if (!(after > before)) continue;
 
-    const likelihood = logLikelihood(recent) + logLikelihood(baseline) - logLikelihood(whole);
+    // Fixed rises, as in a CUSUM, raise far fewer false alarms than fitting one to every brief spike would.
+    const tuned = (rise: number): number =>
+      recent.events * Math.log(rise) - recent.exposure * Math.log1p(before * (rise - 1));
+    const againstKnown = Math.max(...bar.rises.map(tuned));
+    if (againstKnown <= 0) continue;
+    // That takes the baseline as exact. This does not, and decides while there is little of it.
+    const againstSample = logLikelihood(recent) + logLikelihood(baseline) - logLikelihood(whole);
+    const likelihood = Math.min(againstKnown, againstSample);
     const evidence = Math.min(likelihood / bar.likelihood, recent.events / bar.events, bar.effect(before, after));
     // Once the bar is cleared, the likeliest moment says most truly when it began.
     const better =
-      best && Math.min(evidence, best.evidence) >= 1 ? likelihood > best.likelihood : evidence > (best?.evidence ?? 0);
+      best && Math.min(evidence, best.evidence) >= 1 ? againstSample > best.fit : evidence > (best?.evidence ?? 0);
     const isOver = (tail: Sums): boolean => logLikelihood(tail, before) - logLikelihood(tail, after) >= RECOVERY;
     if (!better || tails.slice(index + 1).some(isOver)) continue;
-    best = { evidence, since, before, after, trials: recent.trials, events: recent.events, likelihood };
+    best = { evidence, since, before, after, trials: recent.trials, events: recent.events, fit: againstSample };
   }
   return best;
 }

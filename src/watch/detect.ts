@@ -1,6 +1,6 @@
 import { sum } from "../measure/collections.js";
 import { compareText } from "../measure/order.js";
-import { LABEL_AGES, type Watched } from "../measure/watched.js";
+import { LABEL_AGES, needsReports, type Watched } from "../measure/watched.js";
 import { type Change, findChange, maturityCurve, type Point } from "./change.js";
 import { CHECK_NAMES, CHECKS, type Check, type CheckName } from "./checks.js";
 import { DAY, LOOKBACK, type Reading, type Share } from "./readings.js";
@@ -38,17 +38,16 @@ interface Candidate {
 }
 
 /** Runs every check on one agent. Where both probes and corrections speak, the stronger evidence stands. */
-export function detect(history: History, now: number): Finding[] {
+export function detect(history: History, now: number, checks: CheckName[] = CHECK_NAMES): Finding[] {
   const reported = whileReporting(history.traffic);
-  return CHECK_NAMES.map((name): Finding => {
+  return checks.map((name): Finding => {
     const check: Check = CHECKS[name];
-    const basis = check.needsReports || check.suspect === "tool" ? "assumed" : "all_turns";
-    const candidates = check.watched
-      ? [
-          ...candidatesIn(check.needsReports ? reported : history.traffic, check, check.watched, now, basis),
-          ...candidatesIn(history.probes, check, check.watched, now, "probe"),
-        ]
-      : candidatesAmong(absences(history.traffic, history.sizesOf), check, now, basis);
+    const basis = check.suspect === "tool" ? "assumed" : "all_turns";
+    const candidates =
+      check.watched?.flatMap((what) => [
+        ...candidatesIn(needsReports(what) ? reported : history.traffic, check, what, now, basis),
+        ...candidatesIn(history.probes, check, what, now, "probe"),
+      ]) ?? candidatesAmong(absences(history.traffic, history.sizesOf), check, now, basis);
     const [best] = candidates.sort((a, b) => clamp(b) - clamp(a) || b.change.events - a.change.events);
     const evidence = best ? clamp(best) : 0;
     if (!best || evidence < NOTEWORTHY) return { check: name, evidence };
@@ -76,11 +75,16 @@ function candidatesIn(
   const maturityAt = maturityCurve(
     LABEL_AGES.map((_, age) => sum(readings.map((reading) => reading.ages(what)[age] ?? 0))),
   );
+  const maturities = readings.map(({ from, to }) => maturityAt(now - (from + Math.min(to, now)) / 2));
   const pointsOf = (shareOf: (reading: Reading) => Share | undefined): Point[] =>
-    readings.map((reading) => {
-      const { from, to } = reading;
-      const { trials = 0, events = 0 } = shareOf(reading) ?? {};
-      return { from, to, trials, events, maturity: maturityAt(now - (from + Math.min(to, now)) / 2) };
+    readings.map((reading, index) => {
+      const share = shareOf(reading);
+      return {
+        from: reading.from,
+        trials: share?.trials ?? 0,
+        events: share?.events ?? 0,
+        maturity: maturities[index] ?? 1,
+      };
     });
 
   if (check.per === "tool") {
@@ -119,7 +123,9 @@ function candidatesAmong(
 function eventsBy(readings: Reading[], what: Watched, kind: "tool" | "model"): Map<string, number> {
   const totals = new Map<string, number>();
   for (const reading of readings) {
-    for (const [name, { events }] of reading.by(what, kind)) totals.set(name, (totals.get(name) ?? 0) + events);
+    for (const [name, { events }] of reading.by(what, kind)) {
+      if (events > 0) totals.set(name, (totals.get(name) ?? 0) + events);
+    }
   }
   return totals;
 }

@@ -1,6 +1,11 @@
-import { partsOf, subjectOf, type Total } from "../measure/tally.js";
+import { partsOf, type Total } from "../measure/tally.js";
 import { LABEL_AGES, type Watched } from "../measure/watched.js";
-import type { Span } from "./change.js";
+
+/** A stretch of time, in epoch milliseconds. */
+interface Span {
+  from: number;
+  to: number;
+}
 
 const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
@@ -27,7 +32,10 @@ export interface Share {
   events: number;
 }
 
+type Kind = "all" | "tool" | "model";
+
 const NOTHING: Share = { trials: 0, events: 0 };
+const NONE: ReadonlyMap<string, Share> = new Map();
 
 /** What one agent's turns of one bucket say about everything that is watched. */
 export class Reading implements Span {
@@ -35,7 +43,11 @@ export class Reading implements Span {
   readonly to: number;
   /** Turns by the catalogues that they began with. */
   readonly lists = new Map<string, number>();
-  readonly #shares = new Map<string, Map<string, Share>>();
+  readonly #shares: Record<Kind, Map<string, Map<string, Share>>> = {
+    all: new Map(),
+    tool: new Map(),
+    model: new Map(),
+  };
   readonly #ages = new Map<string, number[]>();
 
   constructor({ from, to }: Span, totals: Pick<Total, "name" | "subject" | "value" | "model">[]) {
@@ -58,8 +70,8 @@ export class Reading implements Span {
     return this.by(what, "all").get("") ?? NOTHING;
   }
 
-  by(what: Watched, kind: "all" | "tool" | "model"): ReadonlyMap<string, Share> {
-    return this.#shares.get(subjectOf(what, kind)) ?? new Map();
+  by(what: Watched, kind: Kind): ReadonlyMap<string, Share> {
+    return this.#shares[kind].get(what) ?? NONE;
   }
 
   /** Events by the age of their labels, in the order of `LABEL_AGES`. */
@@ -67,11 +79,10 @@ export class Reading implements Span {
     return this.#ages.get(what) ?? [];
   }
 
-  #share(what: string, kind: string, name = ""): Share {
-    const key = subjectOf(what, kind);
-    const shares = this.#shares.get(key) ?? new Map<string, Share>();
+  #share(what: string, kind: Kind, name = ""): Share {
+    const shares = this.#shares[kind].get(what) ?? new Map<string, Share>();
     const share = shares.get(name) ?? { ...NOTHING };
-    this.#shares.set(key, shares.set(name, share));
+    this.#shares[kind].set(what, shares.set(name, share));
     return share;
   }
 

@@ -51,10 +51,10 @@ export function absences(
       known.filter(({ sizes }) => (sizes?.get(server) ?? 0) <= size / 2).map(({ lists }) => lists),
     );
     if (lacking.size === 0) continue;
-    const points = readings.map(({ from, to, lists }) => {
+    const points = readings.map(({ from, lists }) => {
       const rows = [...lists].filter(([each]) => sizesOf(each) !== undefined);
       const events = sum(rows.map(([each, turns]) => (lacking.has(each) ? turns : 0)));
-      return { from, to, trials: sum(rows.map(([, turns]) => turns)), events, maturity: 1 };
+      return { from, trials: sum(rows.map(([, turns]) => turns)), events, maturity: 1 };
     });
     series.set(server, points);
   }

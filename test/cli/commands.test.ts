@@ -86,6 +86,11 @@ describe("the command", () => {
     });
   });
 
+  it("serves the runbook, with an anchor for each alert", async () => {
+    const [url] = await start(["serve", "--port", "0", "--store", ":memory:"]).until(/http:\/\/127\.0\.0\.1:\d+/);
+    expect(await (await fetch(`${url}/runbook`)).text()).toMatch(/<h\d id="toolsightrecalldrop">/);
+  });
+
   it("tells its version", async () => {
     expect((await run(["--version"])).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
   });
