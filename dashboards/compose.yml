@@ -12,9 +12,10 @@ services:
       - -ec
       - |
         cd /repository
-        cp -R package.json package-lock.json tsconfig.json src migrations /app
+        cp -R package.json package-lock.json tsconfig.json src migrations docs /app
         cd /app
         npm ci --no-audit --no-fund
+        node -e "import('./dist/src/server/runbook.js').then((m) => m.runbookPage()).then(console.log)" > /pages/runbook.html
         exec node dist/src/cli/main.js ${TOOLSIGHT_COMMAND:-demo} --port 7117
     environment:
       # Only `serve` reads this. The demo keeps its traffic in memory.
@@ -22,6 +23,7 @@ services:
     volumes:
       - ..:/repository:ro
       - ${TOOLSIGHT_DATA:-toolsight}:/data
+      - pages:/pages
     healthcheck:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:7117/healthz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
       interval: 10s
@@ -43,9 +45,12 @@ services:
       - --config.file=/etc/toolsight/prometheus.yml
       - --storage.tsdb.path=/prometheus
       - --web.external-url=http://127.0.0.1:9090
+      # The host cannot reach toolsight's own /runbook, so alerts link to a copy that Prometheus serves.
+      - --web.user-assets=/pages
     volumes:
       - .:/etc/toolsight:ro
       - prometheus:/prometheus
+      - pages:/pages:ro
 
   alertmanager:
     image: prom/alertmanager:v0.28.1
@@ -75,3 +80,4 @@ services:
 volumes:
   toolsight:
   prometheus:
+  pages:

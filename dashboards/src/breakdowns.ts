@@ -1,5 +1,5 @@
 import type { PanelBuilder as Table } from "@grafana/grafana-foundation-sdk/table";
-import { NOT_MEASURED, steps } from "./panel.js";
+import { NOT_MEASURED } from "./panel.js";
 import { inWindow, onBasis, wilson } from "./promql.js";
 import { type Rate, RECALL, SELECTION } from "./rates.js";
 import { type Column, PERCENT, table } from "./table.js";
@@ -19,11 +19,6 @@ function extraMisses(by: Dimension, stage: string, total: string): Column {
     unit: "none",
     decimals: 1,
     width: 125,
-    more: [
-      { id: "custom.cellOptions", value: { type: "color-text" } },
-      { id: "color", value: { mode: "thresholds" } },
-      { id: "thresholds", value: steps("text", [3, "red"]).build() },
-    ],
   };
 }
 

@@ -30,10 +30,11 @@ function ofCheck(part: string): string {
 export function changesTable(size: About["size"]): Table {
   // Replicas are scraped at different moments, and may briefly name different suspects.
   const info = `topk by (check) (1, ${ofAgent("change_info", { by: "check, basis, kind, suspect" })})`;
+  const evidence = `${info} * on (check) group_left () ${ofCheck("evidence_ratio")}`;
   return table(
     {
       title: "What changed",
-      description: `The findings that alerts fire on, whatever the window and basis above. ${EVIDENCE} A check is listed from 0.5. The suspect is the tool, server or model that changed most.`,
+      description: `The findings that alerts fire on, whatever the window and basis above. ${EVIDENCE} From 0.5 a change is listed as possible, and may be chance. The suspect is the tool, server or model that changed most.`,
       unit: "locale",
       size,
       empty: "No check reports a change",
@@ -42,15 +43,14 @@ export function changesTable(size: About["size"]): Table {
       { name: "Check", label: "check", wording: CHECKS, width: 250 },
       { name: "Suspect", label: "suspect", width: 280 },
       { name: "Kind", label: "kind" },
+      { name: "Evidence", expr: evidence, unit: "none", decimals: 2 },
       {
-        name: "Evidence",
-        expr: `${info} * on (check) group_left () ${ofCheck("evidence_ratio")}`,
-        unit: "none",
-        decimals: 2,
+        name: "Status",
+        expr: `${evidence} >= bool 1`,
+        wording: { 0: { text: "Possible", color: "text" }, 1: { text: "Confirmed", color: "red" } },
         more: [
           { id: "custom.cellOptions", value: { type: "color-text" } },
-          { id: "color", value: { mode: "thresholds" } },
-          { id: "thresholds", value: steps("text", [1, "red"]).build() },
+          { id: "custom.align", value: "left" },
         ],
       },
       { name: "Before", expr: ofCheck("before_ratio"), ...PERCENT },

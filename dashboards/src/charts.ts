@@ -29,7 +29,7 @@ export function stat(about: About, query: Query): Stat {
     .justifyMode(common.BigValueJustifyMode.Center)
     .wideLayout(false)
     .textMode(query.legend ? common.BigValueTextMode.ValueAndName : common.BigValueTextMode.Value)
-    .text(new common.VizTextDisplayOptionsBuilder().titleSize(13).valueSize(about.size[1] > 3 ? 40 : 24))
+    .text(new common.VizTextDisplayOptionsBuilder().titleSize(13).valueSize(about.size[1] > 3 ? 34 : 24))
     .colorScheme(fixedColour(query.colour ?? COLOURS.plain));
   return about.unit === "percentunit" ? panel.decimals(1) : panel;
 }
@@ -55,7 +55,7 @@ export function bars(about: About, queries: Query[], colour: string = COLOURS.ne
     .colorScheme(fixedColour(colour));
 }
 
-export function timeSeries(about: About, queries: Query[]): TimeSeries {
+function lines(about: About, queries: Query[]): TimeSeries {
   const panel = described(new TimeSeries(), about)
     .targets(queries.map((query, index) => target(query, index).range()))
     .legend(new common.VizLegendOptionsBuilder().showLegend(true))
@@ -63,17 +63,20 @@ export function timeSeries(about: About, queries: Query[]): TimeSeries {
       new common.VizTooltipOptionsBuilder().mode(common.TooltipDisplayMode.Multi).sort(common.SortOrder.Descending),
     )
     .colorScheme(new FieldColorBuilder().mode(FieldColorModeId.PaletteClassic))
-    .lineWidth(2)
-    .min(0)
-    // A flat zero would otherwise get an axis up to 100, which as a share reads 10000%.
-    .axisSoftMax(about.unit === "percentunit" || about.unit === "cps" ? 0.05 : 1);
+    .lineWidth(2);
   for (const [index, { colour }] of queries.entries()) {
     if (colour) panel.overrideByQuery(refId(index), [colourProperty(colour)]);
   }
   return panel;
 }
 
-/** A share from 0 to 1, inside its interval. */
+export function timeSeries(about: About, queries: Query[]): TimeSeries {
+  // A flat zero would otherwise get an axis up to 100, which as a share reads 10000%.
+  const leastTop = about.unit === "percentunit" ? 0.05 : 1;
+  return lines(about, queries).min(0).axisSoftMax(leastTop);
+}
+
+/** A share inside its interval. The axis does not start at zero, where a fall of five points would not show. */
 export function band(about: About, line: Query, low: string, high: string): TimeSeries {
   const [lowName, highName] = ["95% interval, low", "95% interval, high"];
   const edge = [
@@ -82,8 +85,9 @@ export function band(about: About, line: Query, low: string, high: string): Time
     { id: "custom.hideFrom", value: { legend: true, tooltip: false, viz: false } },
   ];
   const { colour } = line;
-  return timeSeries(about, [line, { expr: high, legend: highName, colour }, { expr: low, legend: lowName, colour }])
+  return lines(about, [line, { expr: high, legend: highName, colour }, { expr: low, legend: lowName, colour }])
     .max(1)
+    .axisSoftMin(0.8)
     .overrideByName(lowName, edge)
     .overrideByName(highName, [
       ...edge,

@@ -67,7 +67,7 @@ function catalogueChanges(): grafana.AnnotationQueryBuilder {
   return new grafana.AnnotationQueryBuilder()
     .name("Catalogue changes")
     .datasource(DATASOURCE)
-    .iconColor("purple")
+    .iconColor("orange")
     .expr(`${ofAgent("catalogue_change_timestamp_seconds", { by: "catalogue" })} * 1000`)
     .useValueForTime(true)
     .titleFormat("Catalogue changed")

@@ -2,7 +2,7 @@ import type { PanelBuilder as TimeSeries } from "@grafana/grafana-foundation-sdk
 import { stat, timeSeries, warningStat } from "./charts.js";
 import type { Page } from "./frame.js";
 import { type About, type Query, worded } from "./panel.js";
-import { COVERAGE, inWindow, ofAgent, perSecond, series, share, TURNS } from "./promql.js";
+import { COVERAGE, inWindow, ofAgent, perMinute, series, share, TURNS } from "./promql.js";
 
 const STORE_UP = series("store_up");
 
@@ -11,7 +11,8 @@ function figure(title: string, unit: About["unit"], description: string): About 
 }
 
 function chart(title: string, unit: About["unit"], description: string, queries: Query[]): TimeSeries {
-  return timeSeries({ title, unit, description, size: [8, 7] }, queries);
+  const panel = timeSeries({ title, unit, description, size: [8, 7] }, queries);
+  return unit === "short" ? panel.decimals(0) : panel;
 }
 
 function byProcess(gauge: string): Query[] {
@@ -53,25 +54,25 @@ export const HEALTH: Page = {
       panels: [
         chart(
           "Model calls seen and stored",
-          "cps",
+          "cpm",
           "The lines should agree. `toolsight serve` makes no model calls: scrape the app's own processes too.",
           [
-            { expr: perSecond("seen_calls_total"), legend: "Seen" },
-            { expr: perSecond("exchanges_total"), legend: "Stored" },
+            { expr: perMinute("seen_calls_total"), legend: "Seen" },
+            { expr: perMinute("exchanges_total"), legend: "Stored" },
           ],
-        ),
-        chart("Model calls dropped", "cps", "Lost before they reached the store, and so missing from every figure.", [
-          { expr: perSecond("dropped_exchanges_total", { by: "reason" }), legend: "{{reason}}" },
+        ).overrideByName("Seen", [{ id: "custom.fillOpacity", value: 25 }]),
+        chart("Model calls dropped", "cpm", "Lost before they reached the store, and so missing from every figure.", [
+          { expr: perMinute("dropped_exchanges_total", { by: "reason" }), legend: "{{reason}}" },
         ]),
         chart(
           "Errors",
-          "cps",
+          "cpm",
           "Unreadable responses and skipped blocks suggest that a provider's format has changed.",
           [
-            { expr: perSecond("store_errors_total"), legend: "Store" },
-            { expr: perSecond("callback_errors_total"), legend: "App's callbacks" },
-            { expr: perSecond("unreadable_responses_total"), legend: "Unreadable responses" },
-            { expr: perSecond("skipped_blocks_total"), legend: "Skipped blocks" },
+            { expr: perMinute("store_errors_total"), legend: "Store" },
+            { expr: perMinute("callback_errors_total"), legend: "App's callbacks" },
+            { expr: perMinute("unreadable_responses_total"), legend: "Unreadable responses" },
+            { expr: perMinute("skipped_blocks_total"), legend: "Skipped blocks" },
           ],
         ),
         chart("Queue length", "short", "Model calls waiting for the store.", byProcess("queue_exchanges")),
@@ -82,11 +83,9 @@ export const HEALTH: Page = {
           "Responses not yet read to their end. Steady growth means that the app leaves streams unread.",
           byProcess("open_calls"),
         ),
-        chart("Store reachable", "none", "1 where the scrape had the store's figures.", byProcess("store_up")).decimals(
-          0,
-        ),
-        chart("Failed model calls", "cps", "The provider's errors and broken responses. They make no turn.", [
-          { expr: perSecond("failed_exchanges_total", { by: "cause" }), legend: "{{cause}}" },
+        chart("Store reachable", "short", "1 where the scrape had the store's figures.", byProcess("store_up")),
+        chart("Failed model calls", "cpm", "The provider's errors and broken responses. They make no turn.", [
+          { expr: perMinute("failed_exchanges_total", { by: "cause" }), legend: "{{cause}}" },
         ]),
         chart(
           "Labels not joined",

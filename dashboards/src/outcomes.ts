@@ -18,7 +18,7 @@ const FAILURES: Record<Exclude<Outcome, "correct">, { text: string; side?: Side 
   needless_call: { text: "Pick: no tool was needed", side: "pick" },
   extra_call: { text: "Right tools, and one more" },
   wrong_arguments: { text: "Right tools, wrong arguments" },
-  unexplained: { text: "Called wrong, no reason given" },
+  unexplained: { text: "Marked wrong, with no reason" },
   unknown: { text: "Cannot tell from the record" },
 };
 

@@ -34,16 +34,17 @@ export const OVERVIEW: Page = {
         verdict([8, 4]),
         rateStat(RECALL, [8, 4]),
         rateStat(SELECTION, [8, 4]),
-        changesTable([24, 5]),
+        changesTable([24, 6]),
+        // Above the trends, so that the first screen has figures when there are no labels.
+        rateStat(FIRST_SEARCH, [8, 3], "assumed"),
+        ...[SEARCHING, ABANDONED, EMPTY, FAILED].map((signal) => signalStat(signal, [4, 3])),
         rateTrend(RECALL, [12, 7]),
         rateTrend(SELECTION, [12, 7]),
       ],
     },
     {
-      title: "Signals that need no labels",
+      title: "Trends that need no labels",
       panels: [
-        rateStat(FIRST_SEARCH, [8, 3], "assumed"),
-        ...[SEARCHING, ABANDONED, EMPTY, FAILED].map((signal) => signalStat(signal, [4, 3])),
         timeSeries(
           {
             title: "Turns in the trailing $window",

@@ -14,15 +14,15 @@ import { DataqueryBuilder } from "@grafana/grafana-foundation-sdk/prometheus";
 
 export const DATASOURCE: DataSourceRef = { type: "prometheus", uid: "${datasource}" };
 
-/** The search and the pick keep their colours on every panel. */
-export const COLOURS = { search: "blue", pick: "orange", neutral: "#8e8e9e", plain: "text" } as const;
+/** The search and the pick keep their colours on every panel, and neither looks like a warning. */
+export const COLOURS = { search: "blue", pick: "purple", neutral: "#8e8e9e", plain: "text" } as const;
 export const NOT_MEASURED = "Not measured yet";
 
 /** What every panel states. */
 export interface About {
   title: string;
   description: string;
-  unit: "percentunit" | "locale" | "short" | "bytes" | "s" | "cps" | "none";
+  unit: "percentunit" | "locale" | "short" | "bytes" | "s" | "cpm" | "none";
   /** In Grafana's grid, which is 24 wide. */
   size: [width: number, height: number];
   /** Shown in place of "No data". */

@@ -34,8 +34,8 @@ export function onBasis(name: string, { by, where }: Selection = {}, basis = "$b
   return inWindow(name, { by, where: joined(`basis="${basis}"`, where) });
 }
 
-export function perSecond(counter: string, { by, where }: Selection = {}): string {
-  return grouped("sum", by, `rate(${series(counter, where)}[$__rate_interval])`);
+export function perMinute(counter: string, { by, where }: Selection = {}): string {
+  return `60 * ${grouped("sum", by, `rate(${series(counter, where)}[$__rate_interval])`)}`;
 }
 
 /** An empty whole gives no value. */

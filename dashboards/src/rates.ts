@@ -66,7 +66,7 @@ export function rateStat({ metric, title, meaning, colour }: Rate, size: About["
         labelled: LABELLED_TURNS,
         turns: TURNS,
       }),
-      legend: "95% interval {{low}}–{{high}}% · n = {{n}} · {{labelled}} of {{turns}} turns labelled",
+      legend: "95% CI {{low}}–{{high}}% · n = {{n}} · {{labelled}}/{{turns}} turns labelled",
       colour,
     },
   );
@@ -96,20 +96,20 @@ export function ratesTable(size: About["size"]): Table {
   return table(
     {
       title: "Every rate, on every basis ($window)",
-      description: `The truth usually lies between the labelled and the assumed figure. Probes are in neither. ${BIAS}`,
+      description: `The truth usually lies between the labelled and the assumed figure. Probes are in neither. Coverage is the share of turns with a label. ${BIAS}`,
       unit: "locale",
       size,
       empty: NOT_MEASURED,
     },
     [
-      { name: "Rate", label: "rate", width: 180 },
+      { name: "Rate", label: "rate", width: 160 },
       { name: "Basis", label: "basis" },
       { name: "Value", expr: part("ratio"), ...PERCENT },
       { name: "95% low", expr: part("low_ratio"), ...PERCENT },
       { name: "95% high", expr: part("high_ratio"), ...PERCENT },
       { name: "n", expr: `(${part("denominator")}) > 0` },
       {
-        name: "Turns labelled",
+        name: "Coverage",
         expr: `${ofTraffic} * on () group_left () (${COVERAGE})`,
         ...PERCENT,
       },

@@ -48,7 +48,12 @@ function counts({ part, whole }: Signal): [part: string, whole: string] {
 export function signalStat(shown: Signal, size: About["size"]): Stat {
   const [part, whole] = counts(shown);
   return stat(
-    { title: shown.title, description: `${shown.meaning} It needs no label.`, unit: "percentunit", size },
+    {
+      title: shown.title,
+      description: `${shown.meaning} Counted over the window, and needs no label.`,
+      unit: "percentunit",
+      size,
+    },
     { expr: quoting(share(part, whole), { part, whole }), legend: `{{part}} of {{whole}} ${WHOLES[shown.whole]}` },
   );
 }

@@ -8,7 +8,7 @@ import { inWindow, ofAgent, onBasis, type Selection } from "./promql.js";
 import { RECALL, rateStat, SELECTION } from "./rates.js";
 import { table } from "./table.js";
 
-const PLACES = { "1st": "1", "2nd": "2", "3rd": "3", "4th or 5th": "4|5", "6th to 10th": "6|7|8|9|10", Lower: "11." };
+const PLACES = { First: "1", Second: "2", Third: "3", "4–5": "4|5", "6–10": "6|7|8|9|10", Lower: "11." };
 
 /** A query for each bar, since Prometheus would not give the ranks in order. */
 function ranks(read: (selection: Selection) => string): Query[] {
@@ -50,7 +50,8 @@ export const TOOLS: Page = {
           {
             title: "Look-alikes ranked first ($basis, $window)",
             description:
-              "Turns in which a search put one tool above the one that was wanted. Make their descriptions differ.",
+              "Turns in which a search put one tool above the one that was wanted. Make their descriptions differ. " +
+              "Pairs past the cap on series are left out.",
             unit: "locale",
             size: [12, 9],
             empty: "No look-alike is known",
@@ -60,7 +61,7 @@ export const TOOLS: Page = {
             { name: "Ranked first", label: "got" },
             {
               name: "Turns",
-              expr: onBasis("window_lookalike_pairs", { by: "wanted, got" }),
+              expr: onBasis("window_lookalike_pairs", { by: "wanted, got", where: 'wanted!="other"' }),
               bar: COLOURS.search,
               width: 150,
             },

@@ -105,8 +105,8 @@ test("a quality rate comes with its basis, its interval, its n and its label cov
     .filter(({ targets }) => targets.some(({ expr }) => /(recall|accuracy)_ratio|_rate_numerator/.test(expr)));
   expect(rated.length).toBeGreaterThan(10);
   const shown = {
-    stat: [/95% interval \{\{low\}\}–\{\{high\}\}/, /n = \{\{n\}\}/, /\{\{labelled\}\} of \{\{turns\}\}/],
-    table: [/"(95% low|Low)"/, /"(95% high|High)"/, /"n"/, /"(Turns labelled|Labelled)"/],
+    stat: [/95% CI \{\{low\}\}–\{\{high\}\}/, /n = \{\{n\}\}/, /\{\{labelled\}\}\/\{\{turns\}\}/],
+    table: [/"(95% low|Low)"/, /"(95% high|High)"/, /"n"/, /"(Coverage|Labelled)"/],
     // Each lies under the stat that gives its n and coverage.
     timeseries: [/_low_ratio/, /_high_ratio/],
   };

@@ -92,9 +92,9 @@ describe.runIf(PROMETHEUS)("with a real Prometheus", () => {
 
     const { value, low, high, total } = assumed.retrievalRecall;
     const [from, to] = [low, high].map((bound) => Math.round(bound * 1000) / 10);
-    const known = Object.values(labelled.outcomes).reduce((a, b) => a + b);
+    const known = Object.values<number>(labelled.outcomes).reduce((a, b) => a + b);
     expect(both["overview / Retrieval recall (assumed, 7d) / A"]).toEqual({
-      [`95% interval ${from}–${to}% · n = ${total} · ${known} of ${turns} turns labelled`]: value,
+      [`95% CI ${from}–${to}% · n = ${total} · ${known}/${turns} turns labelled`]: value,
     });
     expect(Object.values(both["overview / Is it the search or the pick? (7d) / A"])).toEqual([1]);
     expect(Object.keys(both["overview / What changed / A"])).toContain(

@@ -37,6 +37,14 @@ test("each container finds the files that it is pointed at", () => {
   expect(copied).toEqual(expect.arrayContaining(read("../tsconfig.json").include));
 });
 
+test("the runbook that alerts link to is written by code that exists", async () => {
+  const [, module, name, page] = /import\('\.\/dist\/(.*?)'\).*?m\.(\w+)\(.* > \/pages(\S+)/.exec(
+    services.toolsight.command.at(-1),
+  );
+  expect(await (await import(`../../dist/${module}`))[name]()).toContain("<h2");
+  expect(read("prometheus.yml").global.external_labels.toolsight_runbook).toBe(`http://127.0.0.1:9090/user${page}`);
+});
+
 test("Grafana knows how often Prometheus scrapes", () => {
   const [source] = read("provisioning/datasources/prometheus.yml").datasources;
   expect(source.jsonData.timeInterval).toBe(read("prometheus.yml").global.scrape_interval);
