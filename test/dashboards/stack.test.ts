@@ -41,7 +41,7 @@ test("the runbook that alerts link to is written by code that exists", async () 
   const [, module, name, page] = /import\('\.\/dist\/(.*?)'\).*?m\.(\w+)\(.* > \/pages(\S+)/.exec(
     services.toolsight.command.at(-1),
   );
-  expect(await (await import(`../../dist/${module}`))[name]()).toContain("<h2");
+  expect(await (await import(pathOf(`../dist/${module}`)))[name]()).toContain("<h2");
   expect(read("prometheus.yml").global.external_labels.toolsight_runbook).toBe(`http://127.0.0.1:9090/user${page}`);
 });
 
