@@ -87,7 +87,7 @@ describe("spans", () => {
     const sight = newSight();
     await sendTurn(sight, { searches: ["too_many_requests", []], calls: [] });
     const spans = await sdk.spans(sight);
-    expect(spans.map(({ status }) => status.code)).toEqual([2, 0]);
+    expect(spans.map(({ status }) => status?.code ?? 0)).toEqual([2, 0]);
     expect(values(spans, "error.type")).toEqual(["too_many_requests", undefined]);
     expect(values(spans, "toolsight.search.result_count")).toEqual([undefined, 0]);
   });
