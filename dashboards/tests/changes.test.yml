@@ -11,8 +11,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="server_tools"}', values: 0x20 }
       - { series: 'toolsight_change_events{agent="support", check="server_tools"}', values: 60x20 }
       - { series: 'toolsight_change_trials{agent="support", check="server_tools"}', values: 60x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="server_tools"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="server_tools", basis="all_turns", kind="server", suspect="calendar"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="server_tools"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="server_tools", basis="all_turns", kind="server", suspect="calendar"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="server_tools"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightServerVanished, eval_time: 30s, exp_alerts: [] }
@@ -37,8 +43,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="searching"}', values: 0.02x20 }
       - { series: 'toolsight_change_events{agent="support", check="searching"}', values: 98x20 }
       - { series: 'toolsight_change_trials{agent="support", check="searching"}', values: 100x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="searching"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="searching", basis="all_turns", kind="model", suspect="model-b"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="searching"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="searching", basis="all_turns", kind="model", suspect="model-b"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="searching"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightSearchingStopped, eval_time: 30s, exp_alerts: [] }
@@ -63,8 +75,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="retrieval_recall"}', values: 0.912x20 }
       - { series: 'toolsight_change_events{agent="support", check="retrieval_recall"}', values: 35x20 }
       - { series: 'toolsight_change_trials{agent="support", check="retrieval_recall"}', values: 400x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="retrieval_recall"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="retrieval_recall", basis="assumed", kind="tool", suspect="create_event"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="retrieval_recall"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="retrieval_recall", basis="assumed", kind="tool", suspect="create_event"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="retrieval_recall"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightRecallDrop, eval_time: 30s, exp_alerts: [] }
@@ -89,8 +107,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="selection_accuracy"}', values: 0.7x20 }
       - { series: 'toolsight_change_events{agent="support", check="selection_accuracy"}', values: 30x20 }
       - { series: 'toolsight_change_trials{agent="support", check="selection_accuracy"}', values: 100x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="selection_accuracy"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="selection_accuracy", basis="probe", kind="tool", suspect="send_email"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="selection_accuracy"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="selection_accuracy", basis="probe", kind="tool", suspect="send_email"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="selection_accuracy"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightSelectionAccuracyDrop, eval_time: 30s, exp_alerts: [] }
@@ -115,8 +139,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="tool_recall"}', values: 0.6x20 }
       - { series: 'toolsight_change_events{agent="support", check="tool_recall"}', values: 20x20 }
       - { series: 'toolsight_change_trials{agent="support", check="tool_recall"}', values: 50x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="tool_recall"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="tool_recall", basis="assumed", kind="tool", suspect="refund"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="tool_recall"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="tool_recall", basis="assumed", kind="tool", suspect="refund"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="tool_recall"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightToolCollapse, eval_time: 30s, exp_alerts: [] }
@@ -141,8 +171,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="lookalikes"}', values: 0.3x20 }
       - { series: 'toolsight_change_events{agent="support", check="lookalikes"}', values: 90x20 }
       - { series: 'toolsight_change_trials{agent="support", check="lookalikes"}', values: 300x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="lookalikes"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="lookalikes", basis="assumed", kind="tool", suspect="book_meeting"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="lookalikes"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="lookalikes", basis="assumed", kind="tool", suspect="book_meeting"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="lookalikes"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightLookalikeSurge, eval_time: 14m30s, exp_alerts: [] }
@@ -167,8 +203,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="no_tool_requests"}', values: 0.08x20 }
       - { series: 'toolsight_change_events{agent="support", check="no_tool_requests"}', values: 24x20 }
       - { series: 'toolsight_change_trials{agent="support", check="no_tool_requests"}', values: 300x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="no_tool_requests"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="no_tool_requests", basis="assumed", kind="tool", suspect="web_lookup"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="no_tool_requests"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="no_tool_requests", basis="assumed", kind="tool", suspect="web_lookup"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="no_tool_requests"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightNeedlessTools, eval_time: 14m30s, exp_alerts: [] }
@@ -194,8 +236,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="abandoned_turns"}', values: 0.25x20 }
       - { series: 'toolsight_change_events{agent="support", check="abandoned_turns"}', values: 50x20 }
       - { series: 'toolsight_change_trials{agent="support", check="abandoned_turns"}', values: 200x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="abandoned_turns"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="abandoned_turns", basis="all_turns", kind="model", suspect="model-b"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="abandoned_turns"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="abandoned_turns", basis="all_turns", kind="model", suspect="model-b"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="abandoned_turns"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightAbandonedTurnsRising, eval_time: 14m30s, exp_alerts: [] }
@@ -220,8 +268,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="empty_searches"}', values: 0.2x20 }
       - { series: 'toolsight_change_events{agent="support", check="empty_searches"}', values: 40x20 }
       - { series: 'toolsight_change_trials{agent="support", check="empty_searches"}', values: 200x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="empty_searches"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="empty_searches", basis="all_turns", kind="model", suspect="model-b"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="empty_searches"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="empty_searches", basis="all_turns", kind="model", suspect="model-b"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="empty_searches"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightEmptySearchesRising, eval_time: 14m30s, exp_alerts: [] }
@@ -246,8 +300,14 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="failed_searches"}', values: 0.5x20 }
       - { series: 'toolsight_change_events{agent="support", check="failed_searches"}', values: 100x20 }
       - { series: 'toolsight_change_trials{agent="support", check="failed_searches"}', values: 200x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="failed_searches"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="failed_searches", basis="all_turns", kind="model", suspect="model-b"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="failed_searches"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="failed_searches", basis="all_turns", kind="model", suspect="model-b"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="thin", check="failed_searches"}', values: 0.99x20 }
     alert_rule_test:
       - { alertname: ToolsightFailedSearchesRising, eval_time: 14m30s, exp_alerts: [] }
@@ -272,15 +332,27 @@ tests:
       - { series: 'toolsight_change_after_ratio{agent="support", check="tool_recall"}', values: 0.8x20 }
       - { series: 'toolsight_change_events{agent="support", check="tool_recall"}', values: 4x20 }
       - { series: 'toolsight_change_trials{agent="support", check="tool_recall"}', values: 20x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="tool_recall"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="tool_recall", basis="assumed", kind="tool", suspect="refund"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="tool_recall"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="tool_recall", basis="assumed", kind="tool", suspect="refund"}',
+          values: 1x20,
+        }
       - { series: 'toolsight_change_evidence_ratio{agent="support", check="tool_selection"}', values: 2x20 }
       - { series: 'toolsight_change_before_ratio{agent="support", check="tool_selection"}', values: 0.98x20 }
       - { series: 'toolsight_change_after_ratio{agent="support", check="tool_selection"}', values: 0.5x20 }
       - { series: 'toolsight_change_events{agent="support", check="tool_selection"}', values: 15x20 }
       - { series: 'toolsight_change_trials{agent="support", check="tool_selection"}', values: 30x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="tool_selection"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="tool_selection", basis="assumed", kind="tool", suspect="cancel"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="tool_selection"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="tool_selection", basis="assumed", kind="tool", suspect="cancel"}',
+          values: 1x20,
+        }
     alert_rule_test:
       - alertname: ToolsightToolCollapse
         eval_time: 1m
@@ -298,20 +370,62 @@ tests:
   - name: two replicas give one alert, with the figures of one of them
     interval: 1m
     input_series:
-      - { series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall", job="app", instance="a"}', values: 1.1x20 }
-      - { series: 'toolsight_change_before_ratio{agent="support", check="retrieval_recall", job="app", instance="a"}', values: 0.91x20 }
-      - { series: 'toolsight_change_after_ratio{agent="support", check="retrieval_recall", job="app", instance="a"}', values: 0.78x20 }
-      - { series: 'toolsight_change_events{agent="support", check="retrieval_recall", job="app", instance="a"}', values: 44x20 }
-      - { series: 'toolsight_change_trials{agent="support", check="retrieval_recall", job="app", instance="a"}', values: 199x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="retrieval_recall", job="app", instance="a"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="retrieval_recall", basis="assumed", kind="tool", suspect="cancel", job="app", instance="a"}', values: 1x20 }
-      - { series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall", job="app", instance="b"}', values: 1.2x20 }
-      - { series: 'toolsight_change_before_ratio{agent="support", check="retrieval_recall", job="app", instance="b"}', values: 0.9x20 }
-      - { series: 'toolsight_change_after_ratio{agent="support", check="retrieval_recall", job="app", instance="b"}', values: 0.75x20 }
-      - { series: 'toolsight_change_events{agent="support", check="retrieval_recall", job="app", instance="b"}', values: 50x20 }
-      - { series: 'toolsight_change_trials{agent="support", check="retrieval_recall", job="app", instance="b"}', values: 200x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="support", check="retrieval_recall", job="app", instance="b"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="support", check="retrieval_recall", basis="probe", kind="tool", suspect="refund", job="app", instance="b"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall", job="app", instance="a"}',
+          values: 1.1x20,
+        }
+      - {
+          series: 'toolsight_change_before_ratio{agent="support", check="retrieval_recall", job="app", instance="a"}',
+          values: 0.91x20,
+        }
+      - {
+          series: 'toolsight_change_after_ratio{agent="support", check="retrieval_recall", job="app", instance="a"}',
+          values: 0.78x20,
+        }
+      - {
+          series: 'toolsight_change_events{agent="support", check="retrieval_recall", job="app", instance="a"}',
+          values: 44x20,
+        }
+      - {
+          series: 'toolsight_change_trials{agent="support", check="retrieval_recall", job="app", instance="a"}',
+          values: 199x20,
+        }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="retrieval_recall", job="app", instance="a"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="retrieval_recall", basis="assumed", kind="tool", suspect="cancel", job="app", instance="a"}',
+          values: 1x20,
+        }
+      - {
+          series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall", job="app", instance="b"}',
+          values: 1.2x20,
+        }
+      - {
+          series: 'toolsight_change_before_ratio{agent="support", check="retrieval_recall", job="app", instance="b"}',
+          values: 0.9x20,
+        }
+      - {
+          series: 'toolsight_change_after_ratio{agent="support", check="retrieval_recall", job="app", instance="b"}',
+          values: 0.75x20,
+        }
+      - {
+          series: 'toolsight_change_events{agent="support", check="retrieval_recall", job="app", instance="b"}',
+          values: 50x20,
+        }
+      - {
+          series: 'toolsight_change_trials{agent="support", check="retrieval_recall", job="app", instance="b"}',
+          values: 200x20,
+        }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="support", check="retrieval_recall", job="app", instance="b"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="support", check="retrieval_recall", basis="probe", kind="tool", suspect="refund", job="app", instance="b"}',
+          values: 1x20,
+        }
     alert_rule_test:
       - alertname: ToolsightRecallDrop
         eval_time: 1m
@@ -332,13 +446,34 @@ tests:
       toolsight_runbook: https://wiki.example/alerts
       toolsight_grafana: https://grafana.example
     input_series:
-      - { series: 'toolsight_change_evidence_ratio{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}', values: 1x20 }
-      - { series: 'toolsight_change_before_ratio{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}', values: 0.9x20 }
-      - { series: 'toolsight_change_after_ratio{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}', values: 0.75x20 }
-      - { series: 'toolsight_change_events{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}', values: 50x20 }
-      - { series: 'toolsight_change_trials{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}', values: 200x20 }
-      - { series: 'toolsight_change_start_timestamp_seconds{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}', values: 1772461800x20 }
-      - { series: 'toolsight_change_info{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall", basis="probe", kind="tool", suspect="refund"}', values: 1x20 }
+      - {
+          series: 'toolsight_change_evidence_ratio{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}',
+          values: 1x20,
+        }
+      - {
+          series: 'toolsight_change_before_ratio{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}',
+          values: 0.9x20,
+        }
+      - {
+          series: 'toolsight_change_after_ratio{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}',
+          values: 0.75x20,
+        }
+      - {
+          series: 'toolsight_change_events{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}',
+          values: 50x20,
+        }
+      - {
+          series: 'toolsight_change_trials{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}',
+          values: 200x20,
+        }
+      - {
+          series: 'toolsight_change_start_timestamp_seconds{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}',
+          values: 1772461800x20,
+        }
+      - {
+          series: 'toolsight_change_info{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall", basis="probe", kind="tool", suspect="refund"}',
+          values: 1x20,
+        }
     alert_rule_test:
       - alertname: ToolsightRecallDrop
         eval_time: 1m

@@ -6,24 +6,72 @@ tests:
   - name: two replicas warn once on the assumed basis, when probes are too few
     interval: 1m
     input_series:
-      - { series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="assumed", instance="a"}', values: 0.743x40 }
-      - { series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="assumed", instance="a"}', values: 400x40 }
-      - { series: 'toolsight_retrieval_recall_ratio{agent="support", window="1d", basis="assumed", instance="a"}', values: 0.7x40 }
-      - { series: 'toolsight_retrieval_recall_ratio{agent="support", window="7d", basis="assumed", instance="a"}', values: 0.85x40 }
-      - { series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="assumed", instance="b"}', values: 0.743x40 }
-      - { series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="assumed", instance="b"}', values: 400x40 }
-      - { series: 'toolsight_retrieval_recall_ratio{agent="support", window="1d", basis="assumed", instance="b"}', values: 0.7x40 }
-      - { series: 'toolsight_retrieval_recall_ratio{agent="support", window="7d", basis="assumed", instance="b"}', values: 0.85x40 }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="assumed", instance="a"}',
+          values: 0.743x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="assumed", instance="a"}',
+          values: 400x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_ratio{agent="support", window="1d", basis="assumed", instance="a"}',
+          values: 0.7x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_ratio{agent="support", window="7d", basis="assumed", instance="a"}',
+          values: 0.85x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="assumed", instance="b"}',
+          values: 0.743x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="assumed", instance="b"}',
+          values: 400x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_ratio{agent="support", window="1d", basis="assumed", instance="b"}',
+          values: 0.7x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_ratio{agent="support", window="7d", basis="assumed", instance="b"}',
+          values: 0.85x40,
+        }
       - { series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="probe"}', values: 1x40 }
       - { series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="probe"}', values: 49x40 }
-      - { series: 'toolsight_tool_rate_numerator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="refund", instance="a"}', values: 20x40 }
-      - { series: 'toolsight_tool_rate_denominator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="refund", instance="a"}', values: 60x40 }
-      - { series: 'toolsight_tool_rate_numerator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="refund", instance="b"}', values: 20x40 }
-      - { series: 'toolsight_tool_rate_denominator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="refund", instance="b"}', values: 60x40 }
-      - { series: 'toolsight_tool_rate_numerator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="cancel", instance="a"}', values: 90x40 }
-      - { series: 'toolsight_tool_rate_denominator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="cancel", instance="a"}', values: 100x40 }
-      - { series: 'toolsight_tool_rate_numerator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="other", instance="a"}', values: 170x40 }
-      - { series: 'toolsight_tool_rate_denominator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="other", instance="a"}', values: 240x40 }
+      - {
+          series: 'toolsight_tool_rate_numerator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="refund", instance="a"}',
+          values: 20x40,
+        }
+      - {
+          series: 'toolsight_tool_rate_denominator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="refund", instance="a"}',
+          values: 60x40,
+        }
+      - {
+          series: 'toolsight_tool_rate_numerator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="refund", instance="b"}',
+          values: 20x40,
+        }
+      - {
+          series: 'toolsight_tool_rate_denominator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="refund", instance="b"}',
+          values: 60x40,
+        }
+      - {
+          series: 'toolsight_tool_rate_numerator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="cancel", instance="a"}',
+          values: 90x40,
+        }
+      - {
+          series: 'toolsight_tool_rate_denominator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="cancel", instance="a"}',
+          values: 100x40,
+        }
+      - {
+          series: 'toolsight_tool_rate_numerator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="other", instance="a"}',
+          values: 170x40,
+        }
+      - {
+          series: 'toolsight_tool_rate_denominator{agent="support", window="1d", basis="assumed", rate="retrieval_recall", tool="other", instance="a"}',
+          values: 240x40,
+        }
     alert_rule_test:
       - { alertname: ToolsightRecallUnderFloor, eval_time: 29m, exp_alerts: [] }
       - alertname: ToolsightRecallUnderFloor
@@ -43,12 +91,24 @@ tests:
   - name: enough probes overrule a rosy assumed basis
     interval: 1m
     input_series:
-      - { series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="probe"}', values: 0.691x40 }
-      - { series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="probe"}', values: 100x40 }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="probe"}',
+          values: 0.691x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="probe"}',
+          values: 100x40,
+        }
       - { series: 'toolsight_retrieval_recall_ratio{agent="support", window="1d", basis="probe"}', values: 0.6x40 }
       - { series: 'toolsight_retrieval_recall_ratio{agent="support", window="7d", basis="probe"}', values: 0.62x40 }
-      - { series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="assumed"}', values: 0.995x40 }
-      - { series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="assumed"}', values: 5000x40 }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="support", window="1d", basis="assumed"}',
+          values: 0.995x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="support", window="1d", basis="assumed"}',
+          values: 5000x40,
+        }
     alert_rule_test:
       - alertname: ToolsightRecallUnderFloor
         eval_time: 30m
@@ -68,13 +128,31 @@ tests:
     input_series:
       - { series: 'toolsight_retrieval_recall_high_ratio{agent="night", window="1d", basis="assumed"}', values: 0.7x40 }
       - { series: 'toolsight_retrieval_recall_denominator{agent="night", window="1d", basis="assumed"}', values: 4x40 }
-      - { series: 'toolsight_retrieval_recall_high_ratio{agent="unsure", window="1d", basis="assumed"}', values: 0.82x40 }
-      - { series: 'toolsight_retrieval_recall_denominator{agent="unsure", window="1d", basis="assumed"}', values: 100x40 }
-      - { series: 'toolsight_retrieval_recall_high_ratio{agent="corrected", window="1d", basis="labelled"}', values: 0.15x40 }
-      - { series: 'toolsight_retrieval_recall_denominator{agent="corrected", window="1d", basis="labelled"}', values: 500x40 }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="unsure", window="1d", basis="assumed"}',
+          values: 0.82x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="unsure", window="1d", basis="assumed"}',
+          values: 100x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="corrected", window="1d", basis="labelled"}',
+          values: 0.15x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="corrected", window="1d", basis="labelled"}',
+          values: 500x40,
+        }
       - { series: 'toolsight_retrieval_recall_high_ratio{agent="probed", window="1d", basis="probe"}', values: 0.94x40 }
       - { series: 'toolsight_retrieval_recall_denominator{agent="probed", window="1d", basis="probe"}', values: 100x40 }
-      - { series: 'toolsight_retrieval_recall_high_ratio{agent="probed", window="1d", basis="assumed"}', values: 0.75x40 }
-      - { series: 'toolsight_retrieval_recall_denominator{agent="probed", window="1d", basis="assumed"}', values: 400x40 }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="probed", window="1d", basis="assumed"}',
+          values: 0.75x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="probed", window="1d", basis="assumed"}',
+          values: 400x40,
+        }
     alert_rule_test:
       - { alertname: ToolsightRecallUnderFloor, eval_time: 40m, exp_alerts: [] }

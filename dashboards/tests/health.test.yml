@@ -70,8 +70,14 @@ tests:
       - { series: 'toolsight_store_up{job="app", instance="a"}', values: 0x120 1x60 }
       - { series: 'toolsight_store_up{job="app", instance="b"}', values: 0x120 1x60 }
       - { series: 'toolsight_seen_calls_total{job="app", instance="a"}', values: 0+10x180 }
-      - { series: 'toolsight_dropped_exchanges_total{reason="queue_full", job="app", instance="a"}', values: 0+10x120 1200x60 }
-      - { series: 'toolsight_last_turn_timestamp_seconds{agent="support", job="app", instance="a"}', values: _x120 7260+60x60 }
+      - {
+          series: 'toolsight_dropped_exchanges_total{reason="queue_full", job="app", instance="a"}',
+          values: 0+10x120 1200x60,
+        }
+      - {
+          series: 'toolsight_last_turn_timestamp_seconds{agent="support", job="app", instance="a"}',
+          values: _x120 7260+60x60,
+        }
     alert_rule_test:
       - { alertname: ToolsightStoreDown, eval_time: 4m, exp_alerts: [] }
       - alertname: ToolsightStoreDown
@@ -196,7 +202,10 @@ tests:
       - { series: 'toolsight_unjoined_labels{status="pending", job="app", instance="a"}', values: 100x59 130x180 }
       - { series: 'toolsight_unjoined_labels{status="pending", job="app", instance="b"}', values: 100x59 130x180 }
       - { series: 'toolsight_unjoined_labels{status="ambiguous", job="app", instance="a"}', values: 2x240 }
-      - { series: 'toolsight_window_outcomes{agent="support", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 200x240 }
+      - {
+          series: 'toolsight_window_outcomes{agent="support", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 200x240,
+        }
     alert_rule_test:
       - { alertname: ToolsightLabelsNotJoining, eval_time: 179m, exp_alerts: [] }
       - alertname: ToolsightLabelsNotJoining
@@ -217,7 +226,10 @@ tests:
       - { series: 'toolsight_store_up{job="app", instance="a"}', values: 1x240 }
       - { series: 'toolsight_unjoined_labels{status="pending", job="app", instance="a"}', values: 500x9 509x230 }
       - { series: 'toolsight_unjoined_labels{status="pending", job="busy"}', values: 0x9 40x230 }
-      - { series: 'toolsight_window_outcomes{agent="support", window="1d", basis="labelled", outcome="not_retrieved", job="busy"}', values: 5000x240 }
+      - {
+          series: 'toolsight_window_outcomes{agent="support", window="1d", basis="labelled", outcome="not_retrieved", job="busy"}',
+          values: 5000x240,
+        }
     promql_expr_test:
       - expr: 'count by (alertname, agent) (max_over_time(ALERTS{alertstate="firing"}[1w]))'
         eval_time: 4h
@@ -241,9 +253,18 @@ tests:
       - { series: 'toolsight_window_turns{agent="support", window="1d", job="app", instance="a"}', values: 1000x130 }
       - { series: 'toolsight_window_turns{agent="support", window="1d", job="app", instance="b"}', values: 1000x130 }
       - { series: 'toolsight_window_turns{agent="support", window="7d", job="app", instance="a"}', values: 7000x130 }
-      - { series: 'toolsight_window_outcomes{agent="support", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 0x130 }
-      - { series: 'toolsight_window_outcomes{agent="support", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 250x130 }
-      - { series: 'toolsight_window_outcomes{agent="support", window="7d", basis="labelled", outcome="correct", job="app", instance="a"}', values: 30x130 }
+      - {
+          series: 'toolsight_window_outcomes{agent="support", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 0x130,
+        }
+      - {
+          series: 'toolsight_window_outcomes{agent="support", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 250x130,
+        }
+      - {
+          series: 'toolsight_window_outcomes{agent="support", window="7d", basis="labelled", outcome="correct", job="app", instance="a"}',
+          values: 30x130,
+        }
     alert_rule_test:
       - { alertname: ToolsightCorrectionsStopped, eval_time: 119m, exp_alerts: [] }
       - alertname: ToolsightCorrectionsStopped
@@ -264,16 +285,34 @@ tests:
       - { series: 'toolsight_store_up{job="app", instance="a"}', values: 1x130 }
       - { series: 'toolsight_window_turns{agent="weekend", window="1d", job="app", instance="a"}', values: 50x130 }
       - { series: 'toolsight_window_turns{agent="weekend", window="7d", job="app", instance="a"}', values: 7000x130 }
-      - { series: 'toolsight_window_outcomes{agent="weekend", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 0x130 }
-      - { series: 'toolsight_window_outcomes{agent="weekend", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 280x130 }
+      - {
+          series: 'toolsight_window_outcomes{agent="weekend", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 0x130,
+        }
+      - {
+          series: 'toolsight_window_outcomes{agent="weekend", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 280x130,
+        }
       - { series: 'toolsight_window_turns{agent="never", window="1d", job="app", instance="a"}', values: 1000x130 }
       - { series: 'toolsight_window_turns{agent="never", window="7d", job="app", instance="a"}', values: 7000x130 }
-      - { series: 'toolsight_window_outcomes{agent="never", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 0x130 }
-      - { series: 'toolsight_window_outcomes{agent="never", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 0x130 }
+      - {
+          series: 'toolsight_window_outcomes{agent="never", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 0x130,
+        }
+      - {
+          series: 'toolsight_window_outcomes{agent="never", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 0x130,
+        }
       - { series: 'toolsight_window_turns{agent="some", window="1d", job="app", instance="a"}', values: 1000x130 }
       - { series: 'toolsight_window_turns{agent="some", window="7d", job="app", instance="a"}', values: 7000x130 }
-      - { series: 'toolsight_window_outcomes{agent="some", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 1x130 }
-      - { series: 'toolsight_window_outcomes{agent="some", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 280x130 }
+      - {
+          series: 'toolsight_window_outcomes{agent="some", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 1x130,
+        }
+      - {
+          series: 'toolsight_window_outcomes{agent="some", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 280x130,
+        }
     promql_expr_test:
       - expr: 'count by (alertname, agent) (max_over_time(ALERTS{alertstate="firing"}[1w]))'
         eval_time: 130m
@@ -286,8 +325,14 @@ tests:
       - { series: 'toolsight_unjoined_labels{status="pending", job="app", instance="a"}', values: 0+1x300 }
       - { series: 'toolsight_window_turns{agent="support", window="1d", job="app", instance="a"}', values: 1000x300 }
       - { series: 'toolsight_window_turns{agent="support", window="7d", job="app", instance="a"}', values: 7000x300 }
-      - { series: 'toolsight_window_outcomes{agent="support", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 5x59 0x240 }
-      - { series: 'toolsight_window_outcomes{agent="support", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}', values: 280x300 }
+      - {
+          series: 'toolsight_window_outcomes{agent="support", window="1d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 5x59 0x240,
+        }
+      - {
+          series: 'toolsight_window_outcomes{agent="support", window="7d", basis="labelled", outcome="not_retrieved", job="app", instance="a"}',
+          values: 280x300,
+        }
     promql_expr_test:
       - expr: 'count by (alertname, agent) (max_over_time(ALERTS{alertstate="firing"}[1w]))'
         eval_time: 5h

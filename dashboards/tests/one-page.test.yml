@@ -85,7 +85,10 @@ tests:
     input_series:
       - { series: 'toolsight_change_evidence_ratio{agent="support", check="lookalikes"}', values: 2x30 }
       - { series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall"}', values: 0x19 2x10 }
-      - { series: 'ALERTS{alertname="HighLatency", alertstate="firing", severity="critical", agent="support"}', values: 1x30 }
+      - {
+          series: 'ALERTS{alertname="HighLatency", alertstate="firing", severity="critical", agent="support"}',
+          values: 1x30,
+        }
     promql_expr_test:
       - expr: 'count by (alertname, agent) (ALERTS{alertstate="firing", alertname="ToolsightRecallDrop"})'
         eval_time: 30m
@@ -95,7 +98,10 @@ tests:
   - name: wobbling evidence and a gap in the scrapes fire without a break, in all 359 rounds from 1m to 3h
     interval: 1m
     input_series:
-      - { series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall"}', values: 1.1x4 0.5x59 1.2x4 0.2x24 0.7x4 0.1x24 1.1x4 stale _x19 0.9x40 }
+      - {
+          series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall"}',
+          values: 1.1x4 0.5x59 1.2x4 0.2x24 0.7x4 0.1x24 1.1x4 stale _x19 0.9x40,
+        }
     promql_expr_test:
       - expr: 'sum by (alertname, agent) (count_over_time(ALERTS{alertstate="firing"}[1w]))'
         eval_time: 3h
@@ -105,7 +111,10 @@ tests:
   - name: a spike shorter than the wait never pages, though the evidence stays above the hold
     interval: 1m
     input_series:
-      - { series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall"}', values: 0.9x4 1.5 0.9x60 }
+      - {
+          series: 'toolsight_change_evidence_ratio{agent="support", check="retrieval_recall"}',
+          values: 0.9x4 1.5 0.9x60,
+        }
     promql_expr_test:
       - expr: 'count by (alertname, agent) (max_over_time(ALERTS{alertstate="firing"}[1w]))'
         eval_time: 1h

@@ -7,12 +7,30 @@ tests:
     interval: 5m
     input_series:
       - { series: 'toolsight_store_up{job="app", instance="a"}', values: 1x2100 }
-      - { series: 'toolsight_window_turns{agent="support", window="1h", job="app", instance="a"}', values: 500x23 0x1703 400x23 0x263 0x47 9x9 }
-      - { series: 'toolsight_window_turns{agent="support", window="1h", job="app", instance="b"}', values: 500x23 0x1703 400x23 0x263 0x47 9x9 }
-      - { series: 'toolsight_window_turns{agent="saturday", window="1h", job="app", instance="a"}', values: 2x23 0x1703 400x23 0x263 0x57 }
-      - { series: 'toolsight_window_turns{agent="holiday", window="1h", job="app", instance="a"}', values: 500x23 0x1703 2x23 0x263 0x57 }
-      - { series: 'toolsight_window_turns{agent="night", window="1h", job="app", instance="a"}', values: 5x23 0x1703 5x23 0x263 0x57 }
-      - { series: 'toolsight_window_turns{agent="slow", window="1h", job="app", instance="a"}', values: 500x23 0x1703 400x23 0x263 1x57 }
+      - {
+          series: 'toolsight_window_turns{agent="support", window="1h", job="app", instance="a"}',
+          values: 500x23 0x1703 400x23 0x263 0x47 9x9,
+        }
+      - {
+          series: 'toolsight_window_turns{agent="support", window="1h", job="app", instance="b"}',
+          values: 500x23 0x1703 400x23 0x263 0x47 9x9,
+        }
+      - {
+          series: 'toolsight_window_turns{agent="saturday", window="1h", job="app", instance="a"}',
+          values: 2x23 0x1703 400x23 0x263 0x57,
+        }
+      - {
+          series: 'toolsight_window_turns{agent="holiday", window="1h", job="app", instance="a"}',
+          values: 500x23 0x1703 2x23 0x263 0x57,
+        }
+      - {
+          series: 'toolsight_window_turns{agent="night", window="1h", job="app", instance="a"}',
+          values: 5x23 0x1703 5x23 0x263 0x57,
+        }
+      - {
+          series: 'toolsight_window_turns{agent="slow", window="1h", job="app", instance="a"}',
+          values: 500x23 0x1703 400x23 0x263 1x57,
+        }
     alert_rule_test:
       - { alertname: ToolsightAgentSilent, eval_time: 7d25m, exp_alerts: [] }
       - alertname: ToolsightAgentSilent
@@ -37,7 +55,10 @@ tests:
     interval: 5m
     input_series:
       - { series: 'toolsight_store_up{job="app", instance="a"}', values: 1x2100 }
-      - { series: 'toolsight_window_turns{agent="support", window="1h", job="app", instance="a"}', values: 500x23 0x1703 400x23 0x263 0x23 }
+      - {
+          series: 'toolsight_window_turns{agent="support", window="1h", job="app", instance="a"}',
+          values: 500x23 0x1703 400x23 0x263 0x23,
+        }
       - { series: 'toolsight_seen_calls_total{job="app", instance="a"}', values: 0x2015 100+100x23 }
     promql_expr_test:
       - expr: 'count by (alertname, agent) (max_over_time(ALERTS{alertstate="firing"}[1w]))'

@@ -10,19 +10,17 @@ import { Interpreter } from "../providers/interpreter.js";
 import type { Written } from "../store/store.js";
 import { openStore } from "../store/thread.js";
 import { withDeadline } from "../support/deadline.js";
-import { InvalidInputError } from "../support/errors.js";
 import { Health } from "../support/health.js";
 import { Counters } from "../telemetry/counters.js";
 import type { Snapshot } from "../telemetry/metric.js";
 import { OpenTelemetry } from "../telemetry/otel/index.js";
 import { OverviewSource } from "../telemetry/overview-source.js";
 import { exposeMetrics } from "../telemetry/prometheus.js";
-import type * as Input from "./input.js";
 import { type Options, settingsOf } from "./options.js";
+import { Requests } from "./requests.js";
 import type { Toolsight } from "./toolsight.js";
 
-const FLUSH_DEADLINE_MS = 15_000;
-const CALL_DEADLINE_MS = 60_000;
+const BATCH_DEADLINE_MS = 15_000;
 
 /** `now` is for replaying the past, as the demo does. */
 export function assemble(options: Options, now: () => number): Toolsight {
@@ -61,30 +59,17 @@ export function assemble(options: Options, now: () => number): Toolsight {
   });
   const tap = new Tap(recorder, health);
 
-  const drain = async (): Promise<void> => {
+  const drain = async (waitFor?: (batch: Promise<boolean>) => Promise<boolean>): Promise<void> => {
     await recorder.settle();
-    await queue.flush();
+    await queue.flush(waitFor);
   };
+  const storeAll = (): Promise<void> =>
+    drain((batch) => withDeadline(batch, BATCH_DEADLINE_MS)).catch((error: unknown) => health.storeFailed(error));
   const flush = async (): Promise<void> => {
-    await withDeadline(drain(), FLUSH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
+    await storeAll();
     otel.flush();
   };
-
-  const underWay = new Set<Promise<unknown>>();
-  /** Checks the input, and then uses a store that knows all that was seen before the call. */
-  const useStore = <I, T>(read: (input: typeof Input) => I, use: (input: I) => Promise<T>): Promise<T> => {
-    if (closing) return Promise.reject(new Error("this toolsight is closed"));
-    const run = async (): Promise<T> => {
-      // Loaded here, since zod is slow to load and recording does not need it.
-      const input = read(await import("./input.js"));
-      await drain();
-      return use(input);
-    };
-    const call = withDeadline(run(), CALL_DEADLINE_MS);
-    const settled = call.catch((error: unknown) => error instanceof InvalidInputError || health.storeErrors++);
-    underWay.add(settled);
-    return call.finally(() => underWay.delete(settled));
-  };
+  const requests = new Requests({ store, health, clock, storeAll, counted });
 
   const overviews = new OverviewSource(
     () => Promise.all([store.open(), drain()]),
@@ -106,47 +91,16 @@ export function assemble(options: Options, now: () => number): Toolsight {
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it passes on whatever `inner` takes and gives
     fetch: <F>(inner?: F) => tap.fetch((inner ?? fetch) as Fetch) as F,
     context: (context, work) => scopes.run(context, work),
-    correct(reference, correction = {}) {
-      const at = clock();
-      return useStore(
-        (input) => input.readCorrection(reference, correction, at),
-        (label) => counted(store.label(label)),
-      );
-    },
-    confirm(reference, confirmation = {}) {
-      const at = clock();
-      return useStore(
-        (input) => input.readConfirmation(reference, confirmation, at),
-        (label) => counted(store.label(label)),
-      );
-    },
-    withdraw(labelId) {
-      const at = clock();
-      return useStore(
-        (input) => input.readLabelId(labelId),
-        (id) => counted(store.withdraw(id, at)),
-      );
-    },
-    report: (query = {}) =>
-      useStore(
-        (input) => input.readReportQuery(query),
-        (read) => store.report(read, read.top),
-      ),
-    turns: (query = {}) =>
-      useStore(
-        (input) => input.readTurnsQuery(query),
-        (read) => store.turns(read),
-      ),
+    ...requests.methods,
     metrics: exposeMetrics(settings.registry, snapshot),
-    ready: () =>
-      closing ? Promise.reject(new Error("this toolsight is closed")) : withDeadline(open(), CALL_DEADLINE_MS),
+    ready: () => requests.run(open),
     flush,
     close() {
       const close = async (): Promise<void> => {
-        await Promise.all([flush(), ...underWay]);
+        await Promise.all([flush(), requests.close()]);
         queue.close();
         otel.close();
-        await withDeadline(store.close(), FLUSH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
+        await withDeadline(store.close(), BATCH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
       };
       return (closing ??= close());
     },

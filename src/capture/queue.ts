@@ -68,10 +68,13 @@ export class Queue {
     else this.#schedule();
   }
 
-  /** Sends what is waiting now, and stops at the first failure. Traffic that comes meanwhile does not prolong it. */
-  async flush(): Promise<void> {
+  /**
+   * Sends what is waiting now, and stops at the first failure. Traffic that comes meanwhile does not prolong it.
+   * `waitFor` can bound the wait for each batch; a long queue that keeps moving is no fault.
+   */
+  async flush(waitFor = (batch: Promise<boolean>): Promise<boolean> => batch): Promise<void> {
     const target = this.#removed + this.#waiting.length;
-    while (this.#removed < target) if (!(await this.#sendBatch())) return;
+    while (this.#removed < target) if (!(await waitFor(this.#sendBatch()))) return;
   }
 
   close(): void {

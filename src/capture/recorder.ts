@@ -8,7 +8,7 @@ import type { DropReason, Health } from "../support/health.js";
 import type { Backlog } from "./backlog.js";
 import { type ActiveTrace, activeTrace, type Scope, type Scopes } from "./context.js";
 
-const MAX_OPEN = 4096;
+const MAX_OPEN = 5000;
 const MAX_AGE_MS = 2 * 60 * 60 * 1000;
 const MAX_RESPONSE_CHARACTERS = 64_000_000;
 /** A body that is not streamed is held whole until it ends. This bounds all of them together. */

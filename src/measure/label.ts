@@ -20,6 +20,8 @@ export interface Label extends Claim, Positioned {
   /** A response id, tool-call id, trace id or key of the app's. */
   reference: string;
   source: LabelSource;
+  /** When it first named this reference. It is worked out from the revisions, and is not stored. */
+  since?: number;
 }
 
 export interface Withdrawal extends Positioned {
@@ -31,6 +33,14 @@ export type Revision = Label | Withdrawal;
 
 export function isWithdrawal(revision: Revision): revision is Withdrawal {
   return "withdrawn" in revision;
+}
+
+/** The label as it stands after its revisions, oldest first, unless it is withdrawn. */
+export function standingLabel(revisions: Revision[]): Label | undefined {
+  const latest = revisions.at(-1);
+  if (!latest || isWithdrawal(latest)) return undefined;
+  const first = revisions.findLastIndex((each) => isWithdrawal(each) || each.reference !== latest.reference) + 1;
+  return { ...latest, since: revisions[first]?.position };
 }
 
 export function isKnown(source: LabelSource): boolean {
@@ -60,6 +70,6 @@ export function turnsMeant(label: Label, bearers: Bearer[]): string[] {
     list.some(keep) ? list.filter(keep) : list;
   const primary = narrow(bearers, (bearer) => !bearer.secondary);
   // A key that is used again later must not take a label away from its turn.
-  const earlier = narrow(primary, (bearer) => bearer.position <= label.position);
+  const earlier = narrow(primary, (bearer) => bearer.position <= (label.since ?? label.position));
   return earlier.toSorted(byPosition).map((bearer) => bearer.id);
 }

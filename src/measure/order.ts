@@ -2,7 +2,7 @@
  * Facts are ordered by position: epoch milliseconds times 1,000, plus a count that keeps the order of
  * facts made in the same millisecond.
  */
-export const PER_MILLISECOND = 1000;
+const PER_MILLISECOND = 1000;
 
 export interface Positioned {
   id: string;

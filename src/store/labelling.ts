@@ -23,8 +23,13 @@ export async function addLabel(workspace: Workspace, input: NewLabel): Promise<W
   }
   await insertRevision(workspace.db, label);
   const firstSeen = await deriveFromLabels(workspace, [id]);
-  const withdrawn = workspace.labels.get(id) === undefined;
-  return { result: { ...(await receiptFor(workspace, label)), ...(withdrawn && { withdrawn }) }, firstSeen };
+  const standing = workspace.labels.get(id);
+  const withdrawn = standing === undefined;
+  const since = standing?.reference === reference ? standing.since : undefined;
+  return {
+    result: { ...(await receiptFor(workspace, { ...label, since })), ...(withdrawn && { withdrawn }) },
+    firstSeen,
+  };
 }
 
 export async function withdrawLabel(
@@ -59,6 +64,7 @@ async function receiptFor(workspace: Workspace, label: Label): Promise<Receipt> 
     id,
     status: "joined",
     turn: row.id,
+    ...((turn.partial || turn.forced) && { unscored: turn.partial ? "partial" : "forced" }),
     ...(resolved.length > 0 && { resolved: Object.fromEntries(resolved) }),
     ...(absent.length > 0 && { notInCatalogue: absent.map(toolId) }),
   };

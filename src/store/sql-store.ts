@@ -49,7 +49,7 @@ export class SqlStore implements Store {
   }
 
   ingest({ exchanges, catalogues }: Batch): Promise<Written<null>> {
-    return this.#in("write", async (workspace) => {
+    return this.#write(async (workspace) => {
       await insertCatalogues(workspace.db, catalogues);
       const fresh = await insertExchanges(workspace.db, exchanges);
       return { result: null, firstSeen: sumTotals(await deriveFromExchanges(workspace, fresh)) };
@@ -57,11 +57,11 @@ export class SqlStore implements Store {
   }
 
   label(label: NewLabel): Promise<Written<Receipt>> {
-    return this.#in("write", (workspace) => addLabel(workspace, label));
+    return this.#write((workspace) => addLabel(workspace, label));
   }
 
   withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>> {
-    return this.#in("write", (workspace) => withdrawLabel(workspace, id, position));
+    return this.#write((workspace) => withdrawLabel(workspace, id, position));
   }
 
   report(selection: Selection, top: number): Promise<Report> {
@@ -96,6 +96,10 @@ export class SqlStore implements Store {
   async close(): Promise<void> {
     const opened = await this.#opening?.catch(() => undefined);
     await opened?.database.close();
+  }
+
+  #write<T>(work: (workspace: Workspace) => Promise<Written<T>>): Promise<Written<T>> {
+    return this.#in("write", async (workspace) => ({ ...(await work(workspace)), verdicts: workspace.verdicts }));
   }
 
   async #in<T>(mode: "read" | "write", work: (workspace: Workspace) => Promise<T>): Promise<T> {

@@ -33,6 +33,8 @@ export interface Receipt {
   turn?: string;
   /** The tools that an ambiguous name may mean, or the turns that an ambiguous reference may. */
   candidates?: string[];
+  /** Why the turn enters no rate, label or not: its beginning is not recorded, or `tool_choice` named its tool. */
+  unscored?: "partial" | "forced";
   /** Names that were read as another tool's: from what was written, to that tool. */
   resolved?: Record<string, string>;
   /** Expected tools that the turn's catalogue lacks. */

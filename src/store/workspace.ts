@@ -3,7 +3,7 @@ import { type Assessment, assess } from "../measure/assessment.js";
 import type { Catalogue } from "../measure/catalogue.js";
 import { groupBy, isDefined } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
-import { isWithdrawal, type Label } from "../measure/label.js";
+import { type Label, standingLabel } from "../measure/label.js";
 import type { Members } from "../measure/lineage.js";
 import type { Carry } from "../measure/reach.js";
 import type { Tally, Total } from "../measure/tally.js";
@@ -165,7 +165,6 @@ export class Workspace {
   }
 
   async #selectLabels(ids: string[]): Promise<Label[]> {
-    const latest = [...(await selectRevisions(this.db, ids)).values()].map((revisions) => revisions.at(-1));
-    return latest.flatMap((revision) => (revision && !isWithdrawal(revision) ? [revision] : []));
+    return [...(await selectRevisions(this.db, ids)).values()].map(standingLabel).filter(isDefined);
   }
 }

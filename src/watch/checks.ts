@@ -70,7 +70,7 @@ export const CHECKS = {
 
 export type CheckName = keyof typeof CHECKS;
 
-export function isCheckName(name: string): name is CheckName {
+function isCheckName(name: string): name is CheckName {
   return Object.hasOwn(CHECKS, name);
 }
 

@@ -111,6 +111,7 @@ describe.each(STORES)("on $name", ({ create }) => {
       const first = await sight.context({ key: "k" }, () => jiraTurn(sight));
       await sight.correct("k", { expected: [GITHUB] });
       await sight.context({ key: "k" }, () => jiraTurn(sight));
+      expect(await sight.correct("k", { expected: [GITHUB] })).toMatchObject({ status: "joined", turn: first.id });
 
       const labelled = (await sight.turns()).items.filter(({ label }) => label);
       expect(labelled.map(({ id }) => id)).toEqual([first.id]);
@@ -252,6 +253,21 @@ describe.each(STORES)("on $name", ({ create }) => {
         expect((await sight.report({ agent: name })).labelled.outcomes.not_in_catalogue).toBe(1);
       },
     );
+  });
+
+  it("reads a correction as it was when it was given", async () => {
+    const sight = await open();
+    const correction = { expected: [GITHUB] };
+    const stored = sight.correct((await jiraTurn(sight)).id, correction);
+    correction.expected[0] = JIRA;
+    await stored;
+    expect(await outcomes(sight)).toEqual({ not_retrieved: 1 });
+  });
+
+  it("says when a label's turn enters no rate", async () => {
+    const sight = await open();
+    const { id } = await turn(sight, { tools, calls: [JIRA], tool_choice: { type: "tool", name: JIRA } });
+    expect(await sight.confirm(id)).toMatchObject({ status: "joined", unscored: "forced" });
   });
 
   it("stores every one of a burst of labels", async () => {

@@ -19,7 +19,7 @@ export const MINUTE = 60_000;
 export const EPOCH = Date.UTC(2026, 0, 1);
 const WATCHED = new Set(["trials", "events", "toolTrials", "toolEvents", "lists"]);
 
-export const TOOLS = Array.from({ length: 60 }, (_, index) => `server${index % 10}__tool${index}`);
+const TOOLS = Array.from({ length: 60 }, (_, index) => `server${index % 10}__tool${index}`);
 /** It has 5% of the turns and a recall of 94%. */
 export const TARGET = TOOLS[3];
 const NO_TOOL_SHARE = 0.1;
