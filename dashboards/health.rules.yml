@@ -1,5 +1,5 @@
 # Explained in docs/alerts.md. Needs Prometheus 2.42 or later. The order of the rules in a group matters.
-# Generated from dashboards/src/alerts.ts by: npx vitest run test/alerts/rules.test.ts -u
+# Generated from dashboards/src/alerts.ts by: npm run generate
 groups:
   - name: toolsight-health
     interval: 1m

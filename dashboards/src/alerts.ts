@@ -4,7 +4,7 @@ import { HEALTH } from "./alerts-health.js";
 import { QUALITY } from "./alerts-quality.js";
 
 const HEADER = `# Explained in docs/alerts.md. Needs Prometheus 2.42 or later. The order of the rules in a group matters.
-# Generated from dashboards/src/alerts.ts by: npx vitest run test/alerts/rules.test.ts -u
+# Generated from dashboards/src/alerts.ts by: npm run generate
 `;
 
 function render(groups: RuleGroup[]): string {

@@ -1,10 +1,12 @@
 import { join } from "node:path";
+import { Hono } from "hono";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Clock } from "../../src/demo/clock.js";
 import { fillHistory } from "../../src/demo/scenario.js";
 import { Simulation } from "../../src/demo/simulation.js";
 import { createApp } from "../../src/server/app.js";
 import { listen } from "../../src/server/listen.js";
+import { startReceiver } from "../otel/receiver.js";
 import { start } from "../support/command.js";
 import { eventually, PROMETHEUS, startPrometheus } from "../support/prometheus.js";
 import { newSight } from "../support/sight.js";
@@ -17,6 +19,31 @@ async function serve(sight) {
   const { url, close } = await listen(createApp(sight), 0);
   onTestFinished(close);
   return url;
+}
+
+async function demoScraped() {
+  const [, target] = await start(["demo", "--port", "0"]).until(/Serving (\S+) /);
+  return { ...(await startPrometheus([target], PATIENT)), instance: new URL(target).host };
+}
+
+/** The test stands in for a Collector: it receives OTLP, and offers it to Prometheus by the standard translation. */
+async function demoExported() {
+  const receiver = await startReceiver();
+  const env = {
+    ...receiver.env,
+    OTEL_METRIC_EXPORT_INTERVAL: "3000",
+    OTEL_RESOURCE_ATTRIBUTES: "service.instance.id=one",
+  };
+  await start(["demo", "--port", "0"], { env }).until(/Serving/);
+  const { url, close } = await listen(
+    new Hono().get("/metrics", (c) => c.text(receiver.prometheus())),
+    0,
+  );
+  onTestFinished(close);
+  const scrape_configs = [
+    { job_name: "collector", honor_labels: true, static_configs: [{ targets: [new URL(url).host] }] },
+  ];
+  return { ...(await startPrometheus([], { ...PATIENT, scrape_configs })), instance: "one" };
 }
 
 /** A Prometheus that has one good scrape of each target, and is asked about that moment only. */
@@ -47,9 +74,11 @@ async function shown(query, variables = {}) {
 }
 
 describe.runIf(PROMETHEUS)("with a real Prometheus", () => {
-  test("every panel, variable and annotation has data from the demo", async () => {
-    const [, target] = await start(["demo", "--port", "0"]).until(/Serving (\S+) /);
-    const { url, query } = await startPrometheus([target], PATIENT);
+  test.each([
+    ["prom-client", demoScraped],
+    ["OTLP", demoExported],
+  ])("every panel, variable and annotation has data from the demo, by %s", async (_how, feed) => {
+    const { url, query, instance } = await feed();
     const annotations = Object.values(DASHBOARDS).flatMap((dashboard) => dashboard.annotations.list);
     let waiting = [
       ...[{}, { window: "7d", basis: "labelled" }].flatMap((variables) => panelQueries(variables)),
@@ -63,7 +92,7 @@ describe.runIf(PROMETHEUS)("with a real Prometheus", () => {
       expect(waiting.map(({ name }) => name)).toEqual([]);
     });
 
-    const expected = { job: "toolsight", instance: new URL(target).host, agent: "demo" };
+    const expected = { job: "toolsight", instance, agent: "demo" };
     for (const variable of Object.values(DASHBOARDS).flatMap(({ templating }) => templating.list)) {
       if (variable.type !== "query") continue;
       const [, selector, label] = /^label_values\((.*), (\w+)\)$/.exec(fill(variable.query));
