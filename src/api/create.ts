@@ -83,6 +83,7 @@ export function assemble(options: Options, now: () => number): Toolsight {
     const overview = closing ? undefined : await overviews.get();
     return { ...own(), overview };
   };
+  const prometheus = exposeMetrics(settings.registry, snapshot);
   // An export that comes during close() may be the last, so it waits for the last counts.
   const otel = new OpenTelemetry({ own, snapshot: () => closing?.then(own) ?? snapshot() }, health);
 
@@ -92,7 +93,7 @@ export function assemble(options: Options, now: () => number): Toolsight {
     fetch: <F>(inner?: F) => tap.fetch((inner ?? fetch) as Fetch) as F,
     context: (context, work) => scopes.run(context, work),
     ...requests.methods,
-    metrics: exposeMetrics(settings.registry, snapshot),
+    metrics: prometheus.scrape,
     ready: () => requests.run(open),
     flush,
     close() {
@@ -100,6 +101,7 @@ export function assemble(options: Options, now: () => number): Toolsight {
         await Promise.all([flush(), requests.close()]);
         queue.close();
         otel.close();
+        prometheus.release(own());
         await withDeadline(store.close(), BATCH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
       };
       return (closing ??= close());

@@ -20,10 +20,17 @@ export interface Assessment {
   ambiguous?: boolean;
   /** The position of the first label that came by itself, from a user or a probe, rather than from a review. */
   reportedAt?: number;
+  /** For a turn with labels: what it would have come to with none. */
+  unlabelled?: Assessment;
 }
 
 /** `calledNext` is what the following turn called, in case the agent asked a question before it acted. */
 export function assess(turn: TurnRecord, labels: Label[], calledNext: Tool[] = []): Assessment {
+  const unlabelled = assessWith(turn, [], calledNext);
+  return labels.length > 0 ? { ...assessWith(turn, labels, calledNext), unlabelled } : unlabelled;
+}
+
+function assessWith(turn: TurnRecord, labels: Label[], calledNext: Tool[]): Assessment {
   const rated = !turn.partial && !turn.forced;
   const read = labels.toSorted(byPrecedence).map((label) => ({ label, expectation: expectationOf(turn, label) }));
   const decisive = read.find(({ expectation }) => expectation.candidates.length === 0);

@@ -40,7 +40,7 @@ export interface UnjoinedLabel {
 
 export interface Report {
   turns: number;
-  /** False until some turn has a label. Until then assumed recall and accuracy are near 1 by construction. */
+  /** False until some label says what a turn needed. Until then assumed recall and accuracy are near 1 by construction. */
   measured: boolean;
   /** Turns with a known label: exact for probes and evals, biased low for corrections. */
   labelled: Figures;
@@ -63,7 +63,9 @@ export interface ReportInput {
 }
 
 export function isMeasured(totals: Total[]): boolean {
-  return totals.some(({ name, evidence }) => name === "outcome" && evidence !== "none");
+  return totals.some(
+    ({ name, subject, evidence }) => name === "outcome" && evidence !== "none" && subject !== "unexplained",
+  );
 }
 
 export function buildReport({ totals: all, latest, labels, top }: ReportInput): Report {

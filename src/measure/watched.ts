@@ -16,14 +16,15 @@ export function needsReports(what: Watched): boolean {
 }
 
 /** An event is filed under the first of these ages, in minutes, that its label came within. Later ones are left out. */
-export const LABEL_AGES = [0, 2, 5, 10, 20, 60, 180, 360, 720, 1440];
+export const LABEL_AGES = [0, 2, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 540, 720, 1080, 1440];
 
 /** Counts a turn's trials and events, in a form that a batch of late reviews cannot disturb. */
 export function countWatched(counter: Counter, turn: TurnRecord, assessment: Assessment): void {
-  const { verdict, evidence } = assessment;
   const probe = turn.first.probe === true;
-  if (turn.partial || turn.forced || (probe && evidence !== "known")) return;
+  if (turn.partial || turn.forced || (probe && assessment.evidence !== "known")) return;
   const age = probe ? 0 : ageOfReport(turn, assessment);
+  // A turn that was only reviewed, or was reported late, counts exactly as it did before that.
+  const { verdict, evidence } = age === undefined ? (assessment.unlabelled ?? assessment) : assessment;
 
   const count = (what: Watched, happened: boolean, seenAt: number | undefined, tool?: Tool): void => {
     counter.add("trials", what);
@@ -49,10 +50,8 @@ export function countWatched(counter: Counter, turn: TurnRecord, assessment: Ass
   count("needlessTool", verdict?.fates?.length === 0 && pulledIn !== undefined, age, pulledIn);
 
   const lists = turn.reach.atStart.map(({ id }) => id);
-  if (lists.length > 0) {
-    counter.add("lists", subjectOf(...lists.sort()));
-    count("noSearch", turn.searches.length === 0, 0);
-  }
+  counter.add("lists", subjectOf(...lists.sort()));
+  if (lists.length > 0) count("noSearch", turn.searches.length === 0, 0);
   if (turn.searches.length === 0) return;
   // Labelled turns too: otherwise the past, which has had more labels, would always look better.
   count("abandoned", endedEmptyHanded(turn), 0);

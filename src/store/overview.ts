@@ -1,5 +1,5 @@
-import { groupBy, sum } from "../measure/collections.js";
-import { timeAt } from "../measure/order.js";
+import { groupBy, sum, uniqueBy } from "../measure/collections.js";
+import { positionAt, timeAt } from "../measure/order.js";
 import { catalogueSize } from "../measure/report.js";
 import type { Total } from "../measure/tally.js";
 import { detect } from "../watch/detect.js";
@@ -21,19 +21,24 @@ import { selectHistories } from "./history.js";
 import { countUnjoined, latestCatalogue } from "./queries.js";
 import { FINEST_GRAIN, firstBucket, selectTotals } from "./rollups.js";
 import type { Db } from "./schema.js";
+import type { Selection } from "./store.js";
 import type { Workspace } from "./workspace.js";
+
+const SKEW = 10 * 60_000;
 
 /** Reads rollups and never a range of turns, so that its cost does not grow with traffic. */
 export async function selectOverview(workspace: Workspace, now: number): Promise<Overview> {
   const { db } = workspace;
+  // A turn from a host whose clock is far ahead must not stand in every window until its day comes.
+  const to = Math.ceil((now + SKEW) / FINEST_GRAIN) * FINEST_GRAIN;
   const windows: (WindowTotals & { name: string })[] = [];
   for (const { name, length } of WINDOWS) {
     const from = Math.floor((now - length) / FINEST_GRAIN) * FINEST_GRAIN;
     const lastWholeDay = Math.floor((from - USUAL) / DAY) * DAY;
     windows.push({
       name,
-      traffic: await selectTotals(db, { from, probes: false }, true),
-      probes: await selectTotals(db, { from, probes: true }, false),
+      traffic: await selectTotals(db, { from, to, probes: false }, true),
+      probes: await selectTotals(db, { from, to, probes: true }, false),
       usual: await selectTotals(db, { from: lastWholeDay, to: from, probes: false }, true),
     });
   }
@@ -59,26 +64,37 @@ export async function selectOverview(workspace: Workspace, now: number): Promise
         windowOverview(name, { traffic: own(traffic), probes: own(probes), usual: own(usual) }, caps),
       ),
       findings: detect(history, now),
-      lastTurnAt: await lastTurnAt(db, members.slice(0, MAX_AGENTS)),
-      catalogue: merged ? undefined : await sizeOf(workspace, members[0] ?? agent, caps),
-      versions: merged ? [] : await newVersions(db, own(longest?.traffic), now, caps),
+      lastTurnAt: await lastTurnAt(db, members.slice(0, MAX_AGENTS), to),
+      catalogue: merged ? undefined : await sizeOf(workspace, { agent: members[0], to, probes: false }, caps),
+      versions: merged
+        ? []
+        : await newVersions(
+            db,
+            windows.map(({ traffic }) => own(traffic)),
+            now,
+            caps,
+          ),
     });
   }
   return { agents: overviews, unjoinedLabels: await countUnjoined(db, {}) };
 }
 
-async function lastTurnAt(db: Db, agents: string[]): Promise<number | undefined> {
+async function lastTurnAt(db: Db, agents: string[], to: number): Promise<number | undefined> {
   const positions: number[] = [];
   for (const agent of agents) {
     const query = db.selectFrom("toolsight_turns").select("position").where("agent", "=", agent);
-    const row = await query.orderBy("position", "desc").limit(1).executeTakeFirst();
+    const row = await query
+      .where("position", "<", positionAt(to))
+      .orderBy("position", "desc")
+      .limit(1)
+      .executeTakeFirst();
     if (row) positions.push(row.position);
   }
   return positions.length > 0 ? timeAt(Math.max(...positions)) : undefined;
 }
 
-async function sizeOf(workspace: Workspace, agent: string, caps: Caps): Promise<AgentOverview["catalogue"]> {
-  const latest = await latestCatalogue(workspace, { agent, probes: false });
+async function sizeOf(workspace: Workspace, selection: Selection, caps: Caps): Promise<AgentOverview["catalogue"]> {
+  const latest = await latestCatalogue(workspace, selection);
   if (!latest) return undefined;
   const { tools, deferred, servers } = catalogueSize(latest.catalogues);
   const kept = servers.slice(0, 2 * caps.server).filter(({ name }) => name !== OTHER);
@@ -86,18 +102,20 @@ async function sizeOf(workspace: Workspace, agent: string, caps: Caps): Promise<
   return { tools, deferred, servers: rest > 0 ? [...kept, { name: OTHER, tools: rest }] : kept };
 }
 
-/** The version that the agent had when it was first seen is no change. */
-async function newVersions(db: Db, traffic: Total[], now: number, caps: Caps): Promise<AgentOverview["versions"]> {
-  const turns = traffic.filter(({ name, catalogue }) => name === "turns" && catalogue !== "");
-  const keep = keepCommonest(
-    turns.map(({ catalogue, value }) => [catalogue, value]),
-    2 * caps.catalogue,
-  );
+/** The busiest versions of each window, so that the newest has a place. The oldest of them is no change. */
+async function newVersions(db: Db, windows: Total[][], now: number, caps: Caps): Promise<AgentOverview["versions"]> {
+  const busiest = windows.flatMap((traffic) => {
+    const turns = traffic.filter(({ name, catalogue }) => name === "turns" && catalogue !== "");
+    const keep = keepCommonest(
+      turns.map(({ catalogue, value }) => [catalogue, value]),
+      caps.catalogue,
+    );
+    return turns.filter(({ catalogue }) => keep(catalogue) === catalogue);
+  });
   const versions: AgentOverview["versions"] = [];
-  for (const [version, [first]] of groupBy(turns, ({ catalogue }) => catalogue)) {
-    if (!first || keep(version) !== version) continue;
-    const since = await firstBucket(db, { agent: first.agent, catalogue: version }, now - 2 * USUAL);
-    if (since !== undefined) versions.push({ version, since });
+  for (const { agent, catalogue } of uniqueBy(busiest, (total) => total.catalogue)) {
+    const since = await firstBucket(db, { agent, catalogue }, now - 2 * USUAL);
+    if (since !== undefined) versions.push({ version: catalogue, since });
   }
   return versions.sort((a, b) => a.since - b.since).slice(1);
 }

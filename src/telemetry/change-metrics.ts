@@ -25,8 +25,8 @@ const evidence = agentGauge(
 /** Alerts read it, so it is there, at zero, before the agent's first turn. */
 function fromZero(snapshot: Snapshot): Sample[] {
   const { agent, overview } = snapshot;
-  if (overview?.agents.length !== 0) return evidence.read(snapshot);
-  return CHECK_NAMES.map((check) => ({ labels: { agent, check }, value: 0 }));
+  const unseen = overview?.agents.every((each) => each.agent !== agent) ? CHECK_NAMES : [];
+  return [...evidence.read(snapshot), ...unseen.map((check) => ({ labels: { agent, check }, value: 0 }))];
 }
 
 export const CHANGE_GAUGES: Metric[] = [

@@ -16,19 +16,28 @@ type Read = () => Promise<Sample[]>;
 /** Shared by every copy of this module, so that a second one joins the first instead of clashing with it. */
 const READERS = Symbol.for("toolsight.readers");
 
-/** Registers every metric, and returns the function that scrapes them. */
-export function exposeMetrics(host: HostRegistry | undefined, take: () => Promise<Snapshot>): () => Promise<string> {
+export interface Exposed {
+  scrape: () => Promise<string>;
+  /** A registry outlives a closed toolsight, and from now on holds only its last counts. */
+  release: (last: Snapshot) => void;
+}
+
+/** Registers every metric. */
+export function exposeMetrics(host: HostRegistry | undefined, take: () => Promise<Snapshot>): Exposed {
   // A registry asks all its metrics at once, and they share one snapshot.
-  const snapshot = shared(take);
+  let snapshot = shared(take);
   const register = (registry: HostRegistry): HostRegistry => {
     for (const metric of METRICS) readersOf(registry, metric).push(async () => shareOf(metric, await snapshot()));
     return registry;
   };
 
   let registry = host && Promise.resolve(register(host));
-  return async () => {
-    registry ??= importCommonJs(() => import("prom-client")).then((prom) => register(new prom.default.Registry()));
-    return (await registry).metrics();
+  return {
+    async scrape() {
+      registry ??= importCommonJs(() => import("prom-client")).then((prom) => register(new prom.default.Registry()));
+      return (await registry).metrics();
+    },
+    release: (last) => void (snapshot = () => Promise.resolve(last)),
   };
 }
 

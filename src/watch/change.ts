@@ -1,14 +1,18 @@
 import { sum } from "../measure/collections.js";
 import { LABEL_AGES } from "../measure/watched.js";
 
+/** What a span's trials count for: when looking for a rise, and, more warily, when looking for its end. */
+interface Weights {
+  weight: number;
+  leastWeight: number;
+}
+
 /** One watched share in one span of time. */
-export interface Point {
+export interface Point extends Weights {
   /** Epoch milliseconds. */
   from: number;
   trials: number;
   events: number;
-  /** The share of this span's events that should have been reported by now. */
-  maturity: number;
 }
 
 /** What it takes to call a rise real. */
@@ -40,19 +44,42 @@ const RECOVERY = 8;
 /** With few reports to go by, this many are taken to have come at once, which errs towards silence. */
 const PROMPT_REPORTS = 5;
 
+/** A span is left out until this share of its labels should be in. */
+const OLD_ENOUGH = 0.5;
+/** Labels sent in a batch come sooner than is usual for their age. Allowing for more would make that look like a rise. */
+const LEAST_WEIGHT = 0.8;
+
 /**
- * From the number of events reported at each of `LABEL_AGES`, the share that is in by a given age. A span of young
- * turns is weighed by it, so that it is compared with the past at equal label age.
+ * Young turns have had less time to be corrected, so they are weighed by the share of labels that is in at their
+ * age. `byAge` has the number of events reported at each of `LABEL_AGES`. The function that it returns takes the
+ * ages of a span's youngest and oldest turn, in milliseconds, and gives nothing for a span that is too young.
  */
-export function maturityCurve(byAge: number[]): (milliseconds: number) => number {
+export function weigher(byAge: number[]): (youngest: number, oldest: number) => Weights | undefined {
   const total = sum(byAge) + PROMPT_REPORTS;
   const shares = LABEL_AGES.map((_, index) => (sum(byAge.slice(0, index + 1)) + PROMPT_REPORTS) / total);
-  return (milliseconds) => shares[LABEL_AGES.findIndex((age) => milliseconds <= age * 60_000)] ?? 1;
+  const stepAt = (minutes: number): number =>
+    Math.max(
+      0,
+      LABEL_AGES.findLastIndex((age) => age <= minutes),
+    );
+  return (youngest, oldest) => {
+    const minutes = (youngest + oldest) / 2 / 60_000;
+    const step = stepAt(minutes);
+    const [from = 0, to = Infinity, low = 1, high = 1] = [
+      LABEL_AGES[step],
+      LABEL_AGES[step + 1],
+      shares[step],
+      shares[step + 1],
+    ];
+    const share = low + ((high - low) * Math.max(0, minutes - from)) / (to - from);
+    if (share < OLD_ENOUGH) return undefined;
+    return { weight: Math.max(share, LEAST_WEIGHT), leastWeight: shares[stepAt(youngest / 60_000)] ?? 1 };
+  };
 }
 
 interface Sums {
   trials: number;
-  /** Trials weighed by maturity. */
+  /** Trials, weighed. */
   exposure: number;
   events: number;
 }
@@ -63,15 +90,23 @@ function logLikelihood({ exposure, events }: Omit<Sums, "trials">, share: number
 }
 
 /** For each point, the sums from it to the end. */
-function tailsOf(points: Point[]): Sums[] {
+function tailsOf(points: Point[], by: keyof Weights): Sums[] {
   let [trials, exposure, events] = [0, 0, 0];
   const tails = points.toReversed().map((point) => {
     trials += point.trials;
-    exposure += point.trials * point.maturity;
+    exposure += point.trials * point[by];
     events += point.events;
     return { trials, exposure: Math.max(exposure, events), events };
   });
   return tails.reverse();
+}
+
+/** Whether the latest turns are back near the old share, and clearly unlike the rest of those since the change. */
+function showsRecovery(tail: Sums, recent: Sums, before: number, bar: Bar): boolean {
+  const earlier = Math.min(1, (recent.events - tail.events) / (recent.trials - tail.trials));
+  const isBack = !(bar.effect(before, tail.events / tail.exposure) >= 1);
+  const share = Math.max(before, tail.events / tail.exposure);
+  return isBack && earlier > share && logLikelihood(tail, share) - logLikelihood(tail, earlier) >= RECOVERY;
 }
 
 /**
@@ -80,7 +115,8 @@ function tailsOf(points: Point[]): Sums[] {
  * slight one, or one in thin traffic, when enough has gathered.
  */
 export function findChange(points: Point[], earliest: number, bar: Bar): Change | undefined {
-  const tails = tailsOf(points);
+  const tails = tailsOf(points, "weight");
+  let waryTails: Sums[] | undefined;
   let best: (Change & { fit: number }) | undefined;
   for (const [index, { from: since }] of points.entries()) {
     const [whole, recent] = [tails[0], tails[index]];
@@ -98,12 +134,15 @@ export function findChange(points: Point[], earliest: number, bar: Bar): Change 
     // That takes the baseline as exact. This does not, and decides while there is little of it.
     const againstSample = logLikelihood(recent) + logLikelihood(baseline) - logLikelihood(whole);
     const likelihood = Math.min(againstKnown, againstSample);
-    const evidence = Math.min(likelihood / bar.likelihood, recent.events / bar.events, bar.effect(before, after));
+    // The size is judged with no allowance for labels to come, so that no way of sending them can make it up.
+    const size = bar.effect(before, recent.events / Math.max(recent.trials, recent.events));
+    const evidence = Math.min(likelihood / bar.likelihood, recent.events / bar.events, size);
     // Once the bar is cleared, the likeliest moment says most truly when it began.
     const better =
       best && Math.min(evidence, best.evidence) >= 1 ? againstSample > best.fit : evidence > (best?.evidence ?? 0);
-    const isOver = (tail: Sums): boolean => logLikelihood(tail, before) - logLikelihood(tail, after) >= RECOVERY;
-    if (!better || tails.slice(index + 1).some(isOver)) continue;
+    if (!better) continue;
+    waryTails ??= tailsOf(points, "leastWeight");
+    if (waryTails.slice(index + 1).some((tail) => showsRecovery(tail, recent, before, bar))) continue;
     best = { evidence, since, before, after, trials: recent.trials, events: recent.events, fit: againstSample };
   }
   return best;

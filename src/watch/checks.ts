@@ -16,7 +16,7 @@ export interface Check {
 // The likelihoods come from simulation: `npm run bench:detection` shows what each costs in delay and in false alarms.
 const RATE: Bar = { likelihood: 10.5, rises: [1.5, 2.75], events: 10, baselineTrials: 100, effect: oddsRise(4 / 3) };
 /** Higher, because every tool is another chance of a false alarm. */
-const ONE_TOOL: Bar = { likelihood: 15, rises: [3, 10], events: 8, baselineTrials: 30, effect: oddsRise(2) };
+const ONE_TOOL: Bar = { likelihood: 17, rises: [3, 10], events: 8, baselineTrials: 30, effect: oddsRise(2) };
 /** These move with the mix of requests, from day to night say, so they must move further. */
 const SIGNAL: Bar = { likelihood: 16, rises: [2, 5], events: 20, baselineTrials: 100, effect: oddsRise(2) };
 
@@ -27,7 +27,7 @@ export const CHECKS = {
     per: "agent",
     suspect: "tool",
     inverted: true,
-    bar: { ...RATE, likelihood: 13 },
+    bar: { ...RATE, likelihood: 14 },
   },
   tool_recall: { watched: ["miss"], per: "tool", suspect: "tool", inverted: true, bar: ONE_TOOL },
   tool_selection: {

@@ -1,7 +1,7 @@
 import { sum } from "../measure/collections.js";
 import { compareText } from "../measure/order.js";
 import { LABEL_AGES, needsReports, type Watched } from "../measure/watched.js";
-import { type Change, findChange, maturityCurve, type Point } from "./change.js";
+import { type Change, findChange, type Point, weigher } from "./change.js";
 import { CHECK_NAMES, CHECKS, type Check, type CheckName } from "./checks.js";
 import { DAY, LOOKBACK, type Reading, type Share } from "./readings.js";
 import { absences, type ServerSizes } from "./servers.js";
@@ -72,19 +72,15 @@ function candidatesIn(
   now: number,
   basis: Candidate["basis"],
 ): Candidate[] {
-  const maturityAt = maturityCurve(
-    LABEL_AGES.map((_, age) => sum(readings.map((reading) => reading.ages(what)[age] ?? 0))),
-  );
-  const maturities = readings.map(({ from, to }) => maturityAt(now - (from + Math.min(to, now)) / 2));
+  const weigh = weigher(LABEL_AGES.map((_, age) => sum(readings.map((reading) => reading.ages(what)[age] ?? 0))));
+  const weighed = readings.flatMap((reading) => {
+    const weights = weigh(Math.max(0, now - reading.to), now - reading.from);
+    return weights ? [{ reading, ...weights }] : [];
+  });
   const pointsOf = (shareOf: (reading: Reading) => Share | undefined): Point[] =>
-    readings.map((reading, index) => {
+    weighed.map(({ reading, weight, leastWeight }) => {
       const share = shareOf(reading);
-      return {
-        from: reading.from,
-        trials: share?.trials ?? 0,
-        events: share?.events ?? 0,
-        maturity: maturities[index] ?? 1,
-      };
+      return { from: reading.from, trials: share?.trials ?? 0, events: share?.events ?? 0, weight, leastWeight };
     });
 
   if (check.per === "tool") {
@@ -95,7 +91,7 @@ function candidatesIn(
     );
     const tools = [...recent].filter(([, events]) => events >= check.bar.events * NOTEWORTHY).map(([tool]) => tool);
     const series = tools.map((tool) => [tool, pointsOf((reading) => reading.by(what, "tool").get(tool))] as const);
-    return candidatesAmong(new Map(series), check, now, basis);
+    return candidatesAmong(series, check, now, basis);
   }
   const change = findChange(
     pointsOf((reading) => reading.all(what)),
@@ -107,13 +103,13 @@ function candidatesIn(
 }
 
 function candidatesAmong(
-  series: Map<string, Point[]>,
+  series: (readonly [name: string, points: Point[]])[],
   check: Check,
   now: number,
   basis: Candidate["basis"],
 ): Candidate[] {
-  return [...series]
-    .sort(([a], [b]) => compareText(a, b))
+  return series
+    .toSorted(([a], [b]) => compareText(a, b))
     .flatMap(([name, points]) => {
       const change = findChange(points, now - LOOKBACK, check.bar);
       return change ? [{ change, basis, suspect: () => name }] : [];

@@ -21,11 +21,11 @@ export function serverSizes(catalogues: Catalogue[]): ServerSizes {
   return sizes;
 }
 
-/** For each server that some turn lacked: the share of turns that began with no more than half of its tools. */
+/** For each server that some turn lacked, the share of turns that did. A server can have several such series. */
 export function absences(
   readings: Reading[],
   sizesOf: (lists: string) => ServerSizes | undefined,
-): Map<string, Point[]> {
+): [server: string, points: Point[]][] {
   const uses = groupBy(
     readings.flatMap(({ lists }) => [...lists]),
     ([lists]) => lists,
@@ -45,18 +45,23 @@ export function absences(
     }
   }
 
-  const series = new Map<string, Point[]>();
-  for (const [server, size] of usual) {
-    const lacking = new Set(
-      known.filter(({ sizes }) => (sizes?.get(server) ?? 0) <= size / 2).map(({ lists }) => lists),
-    );
-    if (lacking.size === 0) continue;
-    const points = readings.map(({ from, lists }) => {
-      const rows = [...lists].filter(([each]) => sizesOf(each) !== undefined);
-      const events = sum(rows.map(([each, turns]) => (lacking.has(each) ? turns : 0)));
-      return { from, trials: sum(rows.map(([, turns]) => turns)), events, maturity: 1 };
-    });
-    series.set(server, points);
-  }
-  return series;
+  const all = known.map(({ lists }) => lists);
+  // Side calls without tools would hide a server's loss among the rest, yet losing its only server leaves an agent none.
+  const frames = all.includes("") ? [all, all.filter((lists) => lists !== "")] : [all];
+  return [...usual].flatMap(([server, size]) =>
+    frames.flatMap((frame) => {
+      const withAtMost = (tools: number): string[] =>
+        frame.filter((lists) => (sizesOf(lists)?.get(server) ?? 0) <= tools);
+      // A server that has lately doubled was "half gone" before, so its going altogether is tested apart.
+      const ways = uniqueBy([withAtMost(size / 2), withAtMost(0)], (lacking) => lacking.join("\n"));
+      return ways.flatMap((lacking): [string, Point[]][] =>
+        lacking.length > 0 ? [[server, readings.map((reading) => pointOf(reading, frame, lacking))]] : [],
+      );
+    }),
+  );
+}
+
+function pointOf({ from, lists }: Reading, frame: string[], lacking: string[]): Point {
+  const turnsWith = (some: string[]): number => sum(some.map((each) => lists.get(each) ?? 0));
+  return { from, trials: turnsWith(frame), events: turnsWith(lacking), weight: 1, leastWeight: 1 };
 }

@@ -35,10 +35,9 @@ async function demoExported() {
     OTEL_RESOURCE_ATTRIBUTES: "service.instance.id=one",
   };
   await start(["demo", "--port", "0"], { env }).until(/Serving/);
-  const { url, close } = await listen(
-    new Hono().get("/metrics", (c) => c.text(receiver.prometheus())),
-    0,
-  );
+  const collector = new Hono();
+  collector.get("/metrics", (c) => c.text(receiver.prometheus()));
+  const { url, close } = await listen(collector, 0);
   onTestFinished(close);
   const scrape_configs = [
     { job_name: "collector", honor_labels: true, static_configs: [{ targets: [new URL(url).host] }] },

@@ -286,6 +286,8 @@ describe.each(STORES)("on $name", ({ create }) => {
     expect([labelled.turnAccuracy.total, labelled.retrievalRecall.total, labelled.selectionAccuracy.total]).toEqual([
       1, 0, 0,
     ]);
+    // It says nothing of what was needed, so assumed recall is still 100% by construction.
+    expect(sample(await sight.metrics(), "toolsight_retrieval_recall_ratio")).toBeUndefined();
     expect((await sight.turns({ outcome: "unexplained" })).items.map(({ id }) => id)).toEqual([reply.id]);
   });
 

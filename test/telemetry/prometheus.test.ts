@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Counter, Registry } from "prom-client";
 import { describe, expect, it } from "vitest";
+import { createToolsight } from "../../src/index.js";
 import { MAX_SOURCES } from "../../src/telemetry/counters.js";
 import { newBuiltSight, newSight, sample } from "../support/sight.js";
 import { BM25, deferred, turn } from "../support/traffic.js";
@@ -43,6 +45,24 @@ describe("metrics", () => {
     for (const sight of [first, second]) await sendTurn(sight);
     await Promise.all([first.close(), second.flush()]);
     expect(sample(await registry.metrics(), "toolsight_turns_total")).toBe(2);
+  });
+
+  it("let a registry free a closed toolsight", async () => {
+    const registry = new Registry();
+    const used = async () => {
+      const redact = (text) => text;
+      const sight = createToolsight({ store: ":memory:", registry, captureText: true, redact });
+      await sendTurn(sight);
+      await sight.close();
+      return new WeakRef(redact);
+    };
+    const held = await used();
+    for (let round = 0; round < 5; round++) {
+      await sleep(20);
+      globalThis.gc();
+    }
+    expect(held.deref()).toBeUndefined();
+    expect(sample(await registry.metrics(), "toolsight_turns_total")).toBe(1);
   });
 
   it("work in an OpenMetrics registry", async () => {

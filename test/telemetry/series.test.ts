@@ -62,6 +62,26 @@ describe.each(STORES)("the gauges of a $name store", ({ create }) => {
 });
 
 describe("series", () => {
+  it("mark the newest of many catalogue versions, and ignore a turn from the future", async () => {
+    let now = Date.UTC(2026, 4, 1);
+    const sight = newSight({ now: () => now });
+    for (let version = 0; version < 12; version++) {
+      now += DAY / 2;
+      const turns = version < 11 ? 3 : 1;
+      for (let count = 0; count < turns; count++)
+        await sendTurn(sight, { tools: [...tools, deferred(`new${version}`)] });
+    }
+    now += 365 * DAY;
+    await sendTurn(sight);
+    now -= 365 * DAY;
+
+    const text = await sight.metrics();
+    const marks = seriesIn(text, "toolsight_catalogue_change").map((line) => Number(line.split(" ")[1]));
+    expect(marks).toContain(now / 1000);
+    expect(sample(text, "toolsight_last_turn_timestamp_seconds")).toBe(now / 1000);
+    expect(sample(text, "toolsight_window_turns", { window: "1h" })).toBe(1);
+  });
+
   it("stay under the cap for 10,000 invented tools, models and pairs, and totals stay exact", async () => {
     const sight = newSight();
     for (let count = 0; count < 2500; count++) {

@@ -76,6 +76,26 @@ describe("a change for the worse", () => {
     expect(found).not.toHaveProperty("retrieval_recall");
   });
 
+  it("is found when an agent loses its only server, and with it all its tools", async () => {
+    const { run, changes } = agent();
+    await run(120, { ...GOOD, tools: toolsOf(CATALOGUE.slice(0, 2)) });
+    await run(20, { tools: [] });
+    expect(await changes()).toEqual({ server_tools: "all_turns mail" });
+  });
+
+  it("is found when a server vanishes that has lately doubled, amid side calls without tools", async () => {
+    const { run, changes } = agent();
+    const having = (count) => (index) =>
+      index % 3 ? { ...GOOD, tools: toolsOf(CATALOGUE.slice(0, count)) } : { tools: [] };
+    for (const [turns, count] of [
+      [120, 3],
+      [90, 4],
+      [30, 2],
+    ])
+      await run(turns, having(count));
+    expect(await changes()).toEqual({ server_tools: "all_turns chat" });
+  });
+
   it("is found from probes where no user corrects anything", async () => {
     const { run, changes } = agent();
     const probe = (scene) => ({ ...scene, probe: true, label: { expected: ["mail__send"], source: "probe" } });
@@ -111,7 +131,10 @@ describe("no change is found when", () => {
     await healthy();
     const failures = await run(50, { ...MISSED, label: undefined });
     clock.now += age;
+    const evidence = async () => (await sight.metrics()).match(/^toolsight_change_evidence.*/gm);
+    const before = await evidence();
     for (const { id } of failures) await sight.correct(id, { ...MISSED.label, source });
+    expect(await evidence()).toEqual(before);
     expect(await changes()).toEqual({});
   });
 

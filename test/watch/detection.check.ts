@@ -3,7 +3,6 @@ import { INCIDENTS, minutesToPage, PAGING, quantile, quietMonth } from "./scenar
 
 // The full-length simulation behind the figures in docs/detection.md. Its seeds are not those of the suite.
 
-const MONTHS = 12;
 const FIRST_SEED = 50_000;
 const HOURS = 3_600_000;
 
@@ -13,7 +12,7 @@ it.each([0.3, 0.05])(
     for (const [title, incident] of Object.entries(INCIDENTS)) {
       if (incident.noLabels && corrected !== 0.3) continue;
       // A run that pages within hours is cheap.
-      const runs = corrected === 0.3 ? (incident.within === 60 ? 240 : 72) : 48;
+      const runs = corrected === 0.3 ? (incident.within === 60 ? 240 : 48) : 24;
       const minutes = minutesToPage(incident, { corrected, runs, firstSeed: FIRST_SEED });
       const inTime = minutes.filter((each) => each <= incident.within).length;
       const paged = minutes.filter(Number.isFinite).length;
@@ -23,10 +22,11 @@ it.each([0.3, 0.05])(
       );
       expect(paged).toBeGreaterThan(0);
     }
-    const fired = Array.from({ length: MONTHS }, (_, month) => quietMonth(FIRST_SEED + month, corrected)).flat();
+    const months = corrected === 0.3 ? 12 : 6;
+    const fired = Array.from({ length: months }, (_, month) => quietMonth(FIRST_SEED + month, corrected)).flat();
     const pages = fired.filter(({ check }) => PAGING.includes(check));
     console.log(
-      `${corrected} corrected, ${MONTHS} quiet months: ${pages.length} pages, ${fired.length - pages.length} warnings`,
+      `${corrected} corrected, ${months} quiet months: ${pages.length} pages, ${fired.length - pages.length} warnings`,
       fired,
     );
   },

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { DAY, HOUR } from "../../src/watch/readings.js";
 import { alerts, INCIDENTS, minutesToPage, PAGING, quantile, quietMonth, RULE, warmedUp } from "./scenarios.js";
-import { World } from "./world.js";
+import { MINUTE, World } from "./world.js";
 
 const FALL = INCIDENTS["recall falls from 90% to 75%"];
 
@@ -41,6 +41,32 @@ describe("a simulated agent with 600 turns an hour, a daily cycle and 30% of fai
     world.missRate = missRate;
     world.advance(3 * HOUR);
     expect([...alerts(world, DAY, ["retrieval_recall"])]).toEqual([]);
+  });
+
+  it.each([15 * MINUTE, HOUR, DAY])("pages nobody when corrections come in a batch every %i ms", (period) => {
+    const world = new World({ seed: 2, corrected: 0.3, perHour: 2000 });
+    world.correctedAt = (at) => Math.ceil(at / period) * period;
+    world.advance(3 * DAY);
+    expect([...alerts(world, DAY + HOUR, ["retrieval_recall", "selection_accuracy"])]).toEqual([]);
+  });
+
+  it("pages nobody when corrections begin to come sooner", () => {
+    const world = new World({ seed: 3, corrected: 0.3 });
+    const { correctedAt } = world;
+    world.correctedAt = (at) => at + 3 * HOUR;
+    world.advance(4 * DAY + 12 * HOUR);
+    world.correctedAt = correctedAt;
+    expect([...alerts(world, 12 * HOUR, ["retrieval_recall"])]).toEqual([]);
+  });
+
+  it("pages once, and soon after the corrections come, when they all come 3 hours late", () => {
+    const world = new World({ seed: 4, corrected: 0.3 });
+    world.correctedAt = (at) => at + 3 * HOUR;
+    world.advance(4 * DAY + 12 * HOUR);
+    const onset = world.now;
+    FALL.begin(world);
+    const pages = [...alerts(world, DAY, ["retrieval_recall"])];
+    expect(pages.map(({ at }) => at - onset < 6 * HOUR)).toEqual([true]);
   });
 
   it("raises nothing in 30 quiet days, with nights and batch reviews of old failures", () => {

@@ -95,14 +95,18 @@ function sizesOf(lists) {
   return sizes.get(lists);
 }
 
-/** A small fast generator (xorshift128), since a month takes millions of draws. */
+/** A small fast generator (SFC32), since a month takes millions of draws. */
 function seeded(seed) {
   const state = new Uint32Array(new Uint8Array(hash("sha256", `${seed}`, "buffer")).buffer, 0, 4);
   const next = () => {
-    const mixed = state[0] ^ (state[0] << 11);
-    state.copyWithin(0, 1);
-    state[3] ^= (state[3] >>> 19) ^ mixed ^ (mixed >>> 8);
-    return state[3] / 2 ** 32;
+    const b = state[1];
+    const c = state[2];
+    const drawn = (state[0] + b + state[3]) >>> 0;
+    state[0] = b ^ (b >>> 9);
+    state[1] = c + (c << 3);
+    state[2] = ((c << 21) | (c >>> 11)) + drawn;
+    state[3]++;
+    return drawn / 2 ** 32;
   };
   return { next, chance: (probability) => next() < probability };
 }
@@ -114,6 +118,8 @@ export class World {
   passOverRate = 0.05;
   without: string | undefined;
   corrected: number;
+  /** When a failure's correction comes, given a standard normal draw. Half come within 5 minutes, nine in ten within 14. */
+  correctedAt = (at, normal) => at + 5 * MINUTE * Math.exp(0.8 * normal);
   /** Called for every turn and label, for a test that feeds them to a real store too. */
   listener: { turn(turn): void; label(turn, label): void } | undefined;
   readonly truth = { needs: 0, retrieved: 0, turns: 0 };
@@ -182,9 +188,8 @@ export class World {
       this.#unreported.push(turn);
       return;
     }
-    // Log-normal: half of the corrections come within 5 minutes, and nine in ten within 14.
     const normal = Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
-    const labelAt = Math.round(at + 5 * MINUTE * Math.exp(0.8 * normal));
+    const labelAt = Math.round(this.correctedAt(at, normal));
     const minute = Math.max(this.now, Math.ceil(labelAt / MINUTE) * MINUTE);
     this.#due.set(minute, [...(this.#due.get(minute) ?? []), [turn, labelAt]]);
   }
