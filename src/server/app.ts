@@ -64,7 +64,7 @@ async function bodyOf(c: Context): Promise<Json> {
 
 /** Gives each parameter its type where it has one. The library's own checks then name whatever is wrong. */
 function queryOf(c: Context): Json {
-  const typed = ([key, value]: [string, string]): [string, unknown] => {
+  const typed = ([key, value = ""]: [string, string | undefined]): [string, unknown] => {
     if (key === "agent" || key === "cursor") return [key, value];
     if (value === "true" || value === "false") return [key, value === "true"];
     // An unescaped + in a time zone arrives as a space.
