@@ -32,12 +32,12 @@ describe("redaction", () => {
   });
 
   it.each([
-    ["Write to ann.lee+tag@mail.example.co.uk.", "Write to [email]."],
+    ["Write to help.desk+tag@mail.example.co.uk.", "Write to [email]."],
     ["<jörg@bücher.example>", "<[email]>"],
-    ["o'brien@example.com", "[email]"],
-    ["to='ann@example.com'", "to='[email]'"],
-    [String.raw`"Hi\nann@example.com"`, String.raw`"Hi\n[email]"`],
-    ["请发给ann@example.com谢谢", "请发给[email]谢谢"],
+    ["d'accueil@example.com", "[email]"],
+    ["to='ops@example.com'", "to='[email]'"],
+    [String.raw`"Hi\nops@example.com"`, String.raw`"Hi\n[email]"`],
+    ["请发给ops@example.com谢谢", "请发给[email]谢谢"],
   ])("removes the address in %s", (text, expected) => {
     expect(redact(text)).toBe(expected);
   });
@@ -79,7 +79,7 @@ describe("redaction", () => {
   it.each(["a", "a.", "a@", "1", "4111 ", "-eyJ", "://a:", "token ", 'token:"\\', "-----BEGIN PRIVATE "])(
     "gets through a very long run of %j",
     (unit) => {
-      expect(redact(`${unit.repeat(600_000 / unit.length)} " ann@example.com`).slice(-7)).toBe("[email]");
+      expect(redact(`${unit.repeat(600_000 / unit.length)} " ops@example.com`).slice(-7)).toBe("[email]");
     },
   );
 });

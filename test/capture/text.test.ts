@@ -47,7 +47,7 @@ describe("by default", () => {
 
 describe("with captureText", () => {
   it("messages, queries and arguments are kept, without keys, addresses and card numbers", async () => {
-    const secrets = [API_KEY, "ann@example.com", "4111 1111 1111 1111"];
+    const secrets = [API_KEY, "ops@example.com", "4111 1111 1111 1111"];
     const { stored, all } = await traceOf({ captureText: true }, (sight) => talk(sight, secrets.join(", ")));
     const kept = new Set(stored.match(/[A-Z]+(?=-TEXT \[key\], \[email\], \[card\])/g));
     expect(kept).toEqual(new Set(["HUMAN", "QUERY", "ARGUMENT"]));
@@ -55,7 +55,7 @@ describe("with captureText", () => {
   });
 
   it("the app's hook runs after our redaction", async () => {
-    expect(await keptOf("Ann is ann@example.com", { redact: (text) => text.toUpperCase() })).toBe("ANN IS [EMAIL]");
+    expect(await keptOf("Ops is ops@example.com", { redact: (text) => text.toUpperCase() })).toBe("OPS IS [EMAIL]");
   });
 
   it("long text is cut, and never inside a character", async () => {
@@ -68,7 +68,7 @@ describe("with captureText", () => {
     ["the end of what is read", `sk-${"a".repeat(7982)} `],
   ])("no part of a secret that lies across %s is kept", async (_title, before) => {
     expect(await keptOf(`${before}4111 1111 1111 1111`)).not.toContain("4111");
-    expect(await keptOf(`${before}annabel.leeson@example.com`)).not.toContain("annabel");
+    expect(await keptOf(`${before}billing.office@example.com`)).not.toContain("billing");
   });
 
   it("API keys and the credentials of MCP servers are kept nowhere", async () => {
@@ -106,7 +106,7 @@ describe("with captureText", () => {
   it("a warning shows no secret that an error quotes", async () => {
     const sight = newSight();
     const withOptions = () => {
-      throw new Error(`bad key ${API_KEY} for ann@example.com, password=hunter2`);
+      throw new Error(`bad key ${API_KEY} for ops@example.com, password=hunter2`);
     };
     sight.wrap({ fetch, withOptions });
     expect(sight.warnings).toEqual([expect.stringContaining("bad key [key] for [email], password=[key]")]);

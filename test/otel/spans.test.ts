@@ -74,7 +74,7 @@ describe("spans", () => {
     await sendTurn(sight);
     await sight.flush();
     const sdk = await startSdk();
-    const blocks = [...search(["mail__send"], "mail ann@example.com"), use("mail__send", { subject: "Hi" })];
+    const blocks = [...search(["mail__send"], "mail ops@example.com"), use("mail__send", { subject: "Hi" })];
     await conversation(sight, { tools: TOOLS }).say("Go.", blocks);
 
     const [found, chosen, ...rest] = await sdk.spans(sight);
