@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Claim, SOURCES } from "../measure/label.js";
-import { positionAt } from "../measure/order.js";
+import { END_OF_TIME, positionAt } from "../measure/order.js";
 import { serverOf, toolId } from "../measure/tool.js";
 import { OUTCOMES } from "../measure/verdict.js";
 import { digest, nameOf, referenceOf } from "../providers/identity.js";
@@ -9,7 +9,6 @@ import { InvalidInputError } from "../support/errors.js";
 
 const MAX_NEEDS = 100;
 const MAX_TEXT = 1024;
-const LAST_TIME = Date.UTC(2200, 0, 1);
 
 const text = z.string().max(MAX_TEXT).regex(/\S/, "must not be empty");
 const reference = text.transform((value) => referenceOf(value.trim()));
@@ -30,7 +29,7 @@ const time = z
     "expected a Date, epoch milliseconds, or ISO 8601 with a zone, such as 2026-03-01T09:00:00Z",
   )
   .transform((value) => new Date(value).getTime())
-  .refine((value) => value >= 0 && value < LAST_TIME, "must be between the years 1970 and 2200")
+  .refine((value) => value >= 0 && value < END_OF_TIME, "must be between the years 1970 and 2200")
   .refine(
     (value) => value < 1e7 || value >= 1e11,
     "this is before 1974: give epoch milliseconds, or a date with dashes",

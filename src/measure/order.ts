@@ -4,6 +4,9 @@
  */
 const PER_MILLISECOND = 1000;
 
+/** A whole number of days, and small enough for its position to be exact. */
+export const END_OF_TIME = Date.UTC(2200, 0, 1);
+
 export interface Positioned {
   id: string;
   position: number;

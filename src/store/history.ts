@@ -1,7 +1,7 @@
 import { groupBy, isDefined } from "../measure/collections.js";
 import { partsOf, subjectOf, type Total } from "../measure/tally.js";
 import type { History } from "../watch/detect.js";
-import { keepCommonest } from "../watch/overview.js";
+import { commonest } from "../watch/overview.js";
 import { LOOKBACK, Reading, stretchesUntil } from "../watch/readings.js";
 import { type ServerSizes, serverSizes } from "../watch/servers.js";
 import { SECTION } from "./rollups.js";
@@ -34,11 +34,6 @@ async function selectRows(db: Db, now: number, section: number, subjects?: strin
     rows.push(await (subjects ? query.where("subject", "in", subjects) : query).execute());
   }
   return rows.flat();
-}
-
-function commonest(counts: [string, number][], cap: number): string[] {
-  const keep = keepCommonest(counts, cap);
-  return [...new Set(counts.map(([name]) => name))].filter((name) => keep(name) === name);
 }
 
 /** What the checks read, for each agent as `shown` names it. */

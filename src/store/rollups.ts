@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Exchange } from "../measure/exchange.js";
-import { positionAt, timeAt } from "../measure/order.js";
+import { END_OF_TIME, positionAt, timeAt } from "../measure/order.js";
 import { tallyExchange } from "../measure/scoring.js";
 import { type CountName, type Tally, type Total } from "../measure/tally.js";
 import { type Db, decode, inChunks, type RollupRow } from "./schema.js";
@@ -11,8 +11,6 @@ const MINUTE = 60_000;
 export const FINEST_GRAIN = 5 * MINUTE;
 /** Coarsest first. Buckets start at multiples of their length, in UTC. */
 const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
-/** A whole number of days, and small enough for its position to be exact. */
-const END_OF_TIME = Date.UTC(2200, 0, 1);
 
 /** Rows are kept in sections, so that a reader skips those that it has no use for. Those by tool can be many. */
 export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3 };

@@ -128,14 +128,19 @@ function withOther(rows: ExtraMisses[], cap: number): ExtraMisses[] {
   return rest.length > 0 ? [...kept, { name: OTHER, search: total("search"), pick: total("pick") }] : kept;
 }
 
-/** The names with the highest counts, and for any other name `other`. */
-export function keepCommonest(counts: Iterable<[name: string, count: number]>, cap: number): (name: string) => string {
+/** The names with the highest counts. */
+export function commonest(counts: Iterable<[name: string, count: number]>, cap: number): string[] {
   const sums = [...groupBy(counts, ([name]) => name)].map(([name, rows]) => ({
     name,
     count: sum(rows.map(([, count]) => count)),
   }));
   sums.sort((a, b) => b.count - a.count || compareText(a.name, b.name));
-  const kept = new Set(sums.slice(0, cap).map(({ name }) => name));
+  return sums.slice(0, cap).map(({ name }) => name);
+}
+
+/** Leaves the commonest names as they are, and turns any other into `other`. */
+export function keepCommonest(counts: Iterable<[name: string, count: number]>, cap: number): (name: string) => string {
+  const kept = new Set(commonest(counts, cap));
   return (name) => (kept.has(name) ? name : OTHER);
 }
 
