@@ -7,7 +7,7 @@ import { textKeeper } from "../capture/text.js";
 import { wrapClient } from "../capture/wrap.js";
 import { createClock } from "../measure/order.js";
 import { Interpreter } from "../providers/interpreter.js";
-import type { Written } from "../store/store.js";
+import type { Store, Written } from "../store/store.js";
 import { openStore } from "../store/thread.js";
 import { withDeadline } from "../support/deadline.js";
 import { Health } from "../support/health.js";
@@ -22,8 +22,19 @@ import type { Toolsight } from "./toolsight.js";
 
 const BATCH_DEADLINE_MS = 15_000;
 
+/** A toolsight, with the parts of it that our own commands need and the public API does not show. */
+export interface Assembly {
+  sight: Toolsight;
+  tap: Tap;
+  store: Store;
+}
+
 /** `now` is for replaying the past, as the demo does. */
 export function assemble(options: Options, now: () => number): Toolsight {
+  return assembleParts(options, now).sight;
+}
+
+export function assembleParts(options: Options, now: () => number = () => Date.now()): Assembly {
   const settings = settingsOf(options);
   const clock = createClock(now);
   const health = new Health(settings.onWarning);
@@ -87,7 +98,7 @@ export function assemble(options: Options, now: () => number): Toolsight {
   // An export that comes during close() may be the last, so it waits for the last counts.
   const otel = new OpenTelemetry({ own, snapshot: () => closing?.then(own) ?? snapshot() }, health);
 
-  return {
+  const sight: Toolsight = {
     wrap: (client) => wrapClient(client, tap, health),
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it passes on whatever `inner` takes and gives
     fetch: <F>(inner?: F) => tap.fetch((inner ?? fetch) as Fetch) as F,
@@ -107,4 +118,5 @@ export function assemble(options: Options, now: () => number): Toolsight {
       return (closing ??= close());
     },
   };
+  return { sight, tap, store };
 }

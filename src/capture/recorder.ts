@@ -33,7 +33,10 @@ export interface CallDetails {
 /** What a tap tells of one call, in this order. No method throws, and none does its work at once. */
 export interface Recording {
   request(text: string | undefined): void;
-  data(text: string): void;
+  /** Given a way to read the response's headers, it reads at most the one that holds the response's id. */
+  headers(get: (name: string) => string | null | undefined): void;
+  /** A piece of the response's body, without content encoding. Bytes must not change afterwards. */
+  data(chunk: string | Uint8Array): void;
   /** `failure` is why the response ended early, if it did. */
   end(failure?: string): void;
   /** Forgets the call, because it is accounted for elsewhere. */
@@ -52,6 +55,7 @@ interface Open {
   characters: number;
   held: number;
   asked?: Asked;
+  id?: string;
   ending?: { failure?: string };
 }
 
@@ -83,7 +87,11 @@ export class Recorder {
     });
     return {
       request: (text) => this.#later(number, text, (call) => this.#ask(call, text)),
-      data: (text) => this.#later(number, text, (call) => this.#read(number, call, text)),
+      headers: (get) => {
+        const id = route.reader.idHeader && get(route.reader.idHeader);
+        if (id) this.#later(number, undefined, (call) => (call.id = id));
+      },
+      data: (chunk) => this.#later(number, chunk, (call) => this.#read(number, call, chunk)),
       end: (failure) => this.#later(number, undefined, (call) => (call.ending ??= { failure })),
       discard: () => this.#later(number, undefined, () => this.#forget(number)),
     };
@@ -97,7 +105,7 @@ export class Recorder {
     this.#expire(timeAt(this.#parts.clock()));
   }
 
-  #later(number: number, text: string | undefined, step: (call: Open) => unknown): void {
+  #later(number: number, held: string | Uint8Array | undefined, step: (call: Open) => unknown): void {
     this.#backlog.add(() => {
       const call = this.#open.get(number);
       if (!call) return;
@@ -110,21 +118,21 @@ export class Recorder {
       } catch (error) {
         this.#drop(number, "internal_error", error);
       }
-    }, text?.length);
+    }, held?.length);
   }
 
   #ask(call: Open, text: string | undefined): void {
     const origin = { ...call.scope.origin, ...call.trace.ids };
-    call.asked = this.#parts.interpreter.ask(call.route.reader, text, origin, call.position);
+    call.asked = this.#parts.interpreter.ask(call.route, text, origin, call.position);
   }
 
-  #read(number: number, call: Open, text: string): void {
-    call.characters += text.length;
+  #read(number: number, call: Open, chunk: string | Uint8Array): void {
+    call.characters += chunk.length;
     if (call.characters > MAX_RESPONSE_CHARACTERS) return this.#drop(number, "too_large");
-    call.body.add(text);
+    call.body.add(chunk);
     if (call.body.streamed) return;
-    call.held += text.length;
-    this.#held += text.length;
+    call.held += chunk.length;
+    this.#held += chunk.length;
     this.#expire(timeAt(call.position));
   }
 
@@ -135,6 +143,7 @@ export class Recorder {
       body,
       streamed: call.body.streamed,
       failure: call.ending?.failure,
+      id: call.id,
     });
     if (!observation) return;
     const { failure, awaiting, responseId } = observation.exchange;

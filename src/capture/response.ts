@@ -9,14 +9,10 @@ type CauseOf = (error: unknown) => string;
 
 /** Returns a response that reads exactly like `response`, and shows each chunk to `recording` as the app takes it. */
 export function observe(response: Response, recording: Recording, causeOf: CauseOf): Response {
-  const decoder = new TextDecoder();
-  const see = (chunk: unknown): void => {
-    if (typeof chunk === "string") recording.data(chunk);
-    else if (chunk instanceof Uint8Array) recording.data(decoder.decode(chunk, { stream: true }));
-  };
+  recording.headers((name) => response.headers.get(name));
   const body: unknown = response.body;
   if (body instanceof EventEmitter) {
-    observeNodeStream(body, see, recording, causeOf);
+    observeNodeStream(body, recording, causeOf);
     return response;
   }
   if (!(body instanceof ReadableStream) || body.locked) {
@@ -24,7 +20,7 @@ export function observe(response: Response, recording: Recording, causeOf: Cause
     return response;
   }
   const { status, headers } = response;
-  const copy = resemble(new Response(relay(response, see, recording, causeOf), { status, headers }), response);
+  const copy = resemble(new Response(relay(response, recording, causeOf), { status, headers }), response);
   watchForFailure(body, recording, causeOf);
   return copy;
 }
@@ -38,6 +34,12 @@ function watchForFailure(body: unknown, recording: Recording, causeOf: CauseOf):
   finished(body as NodeJS.ReadableStream, (error) => error && recording.end(causeOf(error)));
 }
 
+/** Bytes are copied, since they are read later and the app may by then have reused their memory. */
+function show(chunk: unknown, recording: Recording): void {
+  if (typeof chunk === "string") recording.data(chunk);
+  else if (chunk instanceof Uint8Array) recording.data(Buffer.from(chunk));
+}
+
 function resemble(copy: Response, original: Response): Response {
   for (const [key, value] of Object.entries(original)) if (!(key in copy)) Reflect.set(copy, key, value);
   for (const key of CARRIED_OVER) Object.defineProperty(copy, key, { value: original[key], configurable: true });
@@ -46,12 +48,7 @@ function resemble(copy: Response, original: Response): Response {
 }
 
 /** A byte stream reads only when asked, so nothing is read ahead of the app. `tee()` would buffer without limit. */
-function relay(
-  response: Response,
-  see: (chunk: unknown) => void,
-  recording: Recording,
-  causeOf: CauseOf,
-): ReadableStream<Uint8Array> {
+function relay(response: Response, recording: Recording, causeOf: CauseOf): ReadableStream<Uint8Array> {
   let reader: ReadableStreamDefaultReader<unknown> | undefined;
   let cancelled = false;
   const read = async (): Promise<Uint8Array<ArrayBuffer> | undefined> => {
@@ -72,7 +69,7 @@ function relay(
       while (bytes?.length === 0) bytes = await read();
       if (cancelled) return;
       if (bytes) {
-        see(bytes);
+        show(bytes, recording);
         controller.enqueue(bytes);
         return;
       }
@@ -97,15 +94,10 @@ function copyOf(chunk: unknown): Uint8Array<ArrayBuffer> {
 }
 
 /** `node-fetch` gives a Node stream. A `data` listener would set it flowing, so its events are watched instead. */
-function observeNodeStream(
-  stream: EventEmitter,
-  see: (chunk: unknown) => void,
-  recording: Recording,
-  causeOf: CauseOf,
-): void {
+export function observeNodeStream(stream: EventEmitter, recording: Recording, causeOf: CauseOf): void {
   const emit = stream.emit.bind(stream);
   stream.emit = (event: string | symbol, ...args: unknown[]): boolean => {
-    if (event === "data") see(args[0]);
+    if (event === "data") show(args[0], recording);
     else if (event === "end") recording.end();
     else if (event === "error") recording.end(causeOf(args[0]));
     else if (event === "close") recording.end("aborted");

@@ -5,13 +5,15 @@ import { routeOf } from "../providers/readers.js";
 import type { Health } from "../support/health.js";
 import type { Recorder, Recording } from "./recorder.js";
 import { observe } from "./response.js";
+import { noteUnrecognised } from "./unrecognised.js";
 
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
-/** A request, as much of it as we look at. Headers are never read, so no key can be kept. */
+/** A request, as much of it as we look at. Its headers are never read, so no key can be kept. */
 interface Outgoing {
   url: string;
   method?: string;
+  /** Text, bytes, a `Blob`, a `Request`, or a promise of text. */
   body?: unknown;
   signal?: AbortSignal | null;
 }
@@ -60,9 +62,17 @@ export class Tap {
     return this.#follow(started, pending);
   }
 
+  /** For a transport that is no `fetch`, which then tells the recording of the response itself. Never throws. */
+  open(request: Outgoing): Recording | undefined {
+    return this.#guard(() => this.#begin(request))?.recording;
+  }
+
   #begin({ url, method = "GET", body, signal }: Outgoing): Started | undefined {
     const route = routeOf(method, url);
-    if (!route) return undefined;
+    if (!route) {
+      if (method.toUpperCase() === "POST") noteUnrecognised(url, body, this.#health);
+      return undefined;
+    }
     const text = textOf(body);
     const recording = this.#recorder.begin(route);
     if (text instanceof Promise) {
@@ -135,8 +145,8 @@ function describe(input: string | URL | Request, init?: RequestInit): Outgoing {
 }
 
 /** A body that is a stream can be read only once, and that once is the app's. */
-function textOf(body: unknown): string | Promise<string> | undefined {
-  if (typeof body === "string") return body;
+function textOf(body: unknown): string | Promise<string | undefined> | undefined {
+  if (typeof body === "string" || body instanceof Promise) return body;
   if (isArrayBufferView(body) || isArrayBuffer(body)) return new TextDecoder().decode(body);
   if (body instanceof Blob) return body.text();
   return body instanceof Request && body.body && !body.bodyUsed ? body.clone().text() : undefined;

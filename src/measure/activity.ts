@@ -1,11 +1,9 @@
-import type { CallStep, Exchange, ResultStep, SearchMode, SearchStep, StepId } from "./exchange.js";
+import type { CallStep, Exchange, ResultStep, SearchInput, SearchStep, StepId } from "./exchange.js";
 import { type Tool, ToolSet, toolId } from "./tool.js";
 
-export interface Search {
-  mode: SearchMode;
+export interface Search extends SearchInput {
   /** "No result" is not "empty": an unanswered search says nothing about retrieval. */
   state: "answered" | "failed" | "unanswered";
-  query?: string;
   results: Tool[];
   /** The order of the results is a ranking. */
   ordered: boolean;
@@ -100,14 +98,15 @@ class ActivityLog {
   }
 
   #issueSearch(step: Omit<SearchStep, "type">, call?: Call): Issued {
-    const search: Search = { mode: step.mode, state: "unanswered", query: step.query, results: [], ordered: false };
+    const { mode, query, arguments: all, named } = step;
+    const search: Search = { mode, query, arguments: all, named, state: "unanswered", results: [], ordered: false };
     this.activity.searches.push(search);
     return this.#issue(step, { search, call, answered: false });
   }
 
   #issueCall(call: CallStep): void {
     if (this.#searchTools.has(toolId(call.tool))) {
-      this.#issueSearch({ ...call, mode: "custom", query: call.arguments }, call);
+      this.#issueSearch({ ...call, mode: "custom", query: call.arguments, arguments: undefined }, call);
       return;
     }
     // An MCP call repeats the request for its approval, and the two are one choice.

@@ -1,7 +1,10 @@
 import type { Tool } from "./tool.js";
 
-/** `custom` is the app's own search. `name` loads by name or namespace, so no ranker is involved. */
-export type SearchMode = "bm25" | "regex" | "custom" | "name" | "unknown";
+/**
+ * `custom` is the app's own search tool, and `prefilter` its choice of tools before a call. `name` loads by name or
+ * namespace, so no ranker is involved.
+ */
+export type SearchMode = "bm25" | "regex" | "custom" | "prefilter" | "name" | "unknown";
 
 export interface Usage {
   /** Includes cached tokens, whichever way the provider reports them. */
@@ -17,10 +20,18 @@ export interface StepId {
   itemId?: string;
 }
 
-export interface SearchStep extends StepId {
-  type: "search";
+/** What a search asked for. */
+export interface SearchInput {
   mode: SearchMode;
   query?: string;
+  /** All its arguments as JSON, where there is more to them than the query. Kept only with `captureText`. */
+  arguments?: string;
+  /** Tools whose exact name the query holds, in the catalogue or not. */
+  named?: Tool[];
+}
+
+export interface SearchStep extends StepId, SearchInput {
+  type: "search";
 }
 
 export interface CallStep extends StepId {
@@ -43,7 +54,7 @@ export interface ResultStep extends StepId {
   /** The order of `found` is not a ranking. */
   unordered?: true;
   /** For a search that looked like a call until its result came. */
-  search?: { mode: SearchMode; query?: string };
+  search?: SearchInput;
   error?: string;
   empty?: true;
 }
@@ -74,6 +85,8 @@ export interface Exchange extends Origin {
   responseId?: string;
   /** Why the exchange failed. One that failed makes no turn. */
   failure?: string;
+  /** For one that got HTTP 400: tools that its history refers to and its list of tools lacks. */
+  dangling?: Tool[];
 
   /** The request ends with a human message, rather than with tool results or a paused reply. */
   opens: boolean;

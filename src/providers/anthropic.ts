@@ -53,14 +53,14 @@ function readRequest(body: Json): WireRequest {
 }
 
 function readResponse(body: Json): WireResponse | undefined {
-  const usage = readUsage(object(body.usage));
-  if (body.type === "error") return { state: "failed", items: [], usage };
+  const head = { id: body.id, model: body.model, usage: readUsage(object(body.usage)) };
+  if (body.type === "error") return { ...head, state: "failed", items: [] };
   if (!Array.isArray(body.content)) return undefined;
   const paused = body.stop_reason === "pause_turn" || body.stop_reason === "compaction";
   return {
+    ...head,
     state: body.unfinished === true ? "unfinished" : paused ? "paused" : "done",
     items: objects(body.content).flatMap((block) => readBlock(block, "assistant")),
-    usage,
   };
 }
 

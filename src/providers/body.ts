@@ -1,57 +1,62 @@
 import { createParser, type EventSourceParser } from "eventsource-parser";
-import { isObject, type Json, parse } from "./json.js";
+import { FrameParser, startsFrame } from "./event-stream.js";
+import { isObject, type Json, parse, stringify } from "./json.js";
 import type { Assembler, Reader } from "./reader.js";
 
-/** Reads a response body in pieces cut anywhere. Its first character tells JSON from events; headers can lie. */
+/**
+ * Reads a response body in pieces cut anywhere. Its first byte tells JSON, server-sent events and AWS's binary frames
+ * apart; headers can lie.
+ */
 export class BodyReader {
   /** The stream's last event has come, whether or not the app reads on. */
   finished = false;
   readonly #reader: Reader;
   #text = "";
-  #stream?: { parser: EventSourceParser; assembler: Assembler };
   #isJson = false;
-  #sawEvent = false;
+  #decoder?: InstanceType<typeof TextDecoder>;
+  #events?: EventSourceParser;
+  #frames?: FrameParser;
+  /** Made at the first event. */
+  #assembler?: Assembler;
 
   constructor(reader: Reader) {
     this.#reader = reader;
   }
 
   get streamed(): boolean {
-    return this.#stream !== undefined;
+    return this.#events !== undefined || this.#frames !== undefined;
   }
 
-  add(text: string): void {
-    if (this.#stream) {
-      this.#stream.parser.feed(text);
-      return;
-    }
-    this.#text += text;
-    const first = this.#isJson ? "{" : /\S/.exec(this.#text)?.[0];
-    if (first === "{") this.#isJson = true;
-    else if (first !== undefined) this.#startStream();
+  add(chunk: string | Uint8Array): void {
+    if (typeof chunk === "string") return this.#addText(chunk);
+    if (!this.#decoder && startsFrame(chunk[0])) this.#frames ??= new FrameParser(this.#addEvent);
+    if (this.#frames) this.#frames.feed(chunk);
+    else if (chunk.length > 0) this.#addText((this.#decoder ??= new TextDecoder()).decode(chunk, { stream: true }));
   }
 
   /** `undefined` when the body was neither JSON nor events. */
   body(): Json | undefined {
-    if (!this.#stream) {
-      const body = parse(this.#text);
-      return isObject(body) ? body : undefined;
-    }
     // Some hosts leave out the blank line after the last event.
-    this.#stream.parser.feed("\n\n");
-    return this.#sawEvent ? this.#stream.assembler.body() : undefined;
+    this.#events?.feed("\n\n");
+    const body = this.streamed || this.#assembler ? undefined : parse(this.#text);
+    // Gemini streams a JSON array, unless it is asked for events.
+    if (Array.isArray(body)) for (const event of body) this.#addEvent(undefined, stringify(event) ?? "");
+    return isObject(body) ? body : this.#assembler?.body();
   }
 
-  #startStream(): void {
-    const assembler = this.#reader.assemble();
-    const parser = createParser({
-      onEvent: ({ event, data }) => {
-        this.#sawEvent = true;
-        this.finished ||= assembler.add(event, data);
-      },
-    });
-    this.#stream = { parser, assembler };
-    parser.feed(this.#text);
-    this.#text = "";
+  #addText(text: string): void {
+    if (this.#events) return this.#events.feed(text);
+    this.#text += text;
+    const first = this.#isJson ? "{" : /\S/.exec(this.#text)?.[0];
+    if (first === "{" || first === "[") this.#isJson = true;
+    else if (first !== undefined) {
+      this.#events = createParser({ onEvent: ({ event, data }) => this.#addEvent(event, data) });
+      this.#events.feed(this.#text);
+      this.#text = "";
+    }
   }
+
+  readonly #addEvent = (event: string | undefined, data: string): void => {
+    this.finished ||= (this.#assembler ??= this.#reader.assemble()).add(event, data);
+  };
 }

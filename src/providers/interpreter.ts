@@ -2,7 +2,6 @@ import type { Origin } from "../measure/exchange.js";
 import { referenceOf } from "./identity.js";
 import type { Json } from "./json.js";
 import { type InterpreterOptions, Memory } from "./memory.js";
-import type { Reader } from "./reader.js";
 import type { Route } from "./readers.js";
 import { type Asked, ask, blankExchange } from "./request.js";
 import { answered, failed, type Observation, polled } from "./response.js";
@@ -16,6 +15,8 @@ export interface Ending {
   streamed: boolean;
   /** Why the transport ended early, if it did. */
   failure?: string;
+  /** The value of the reader's `idHeader`. */
+  id?: string;
 }
 
 /**
@@ -23,30 +24,35 @@ export interface Ending {
  * `request.ts` makes the first half of an exchange from those, and `response.ts` the second.
  */
 export class Interpreter {
-  readonly #memory: Memory;
+  readonly memory: Memory;
 
   constructor(options: InterpreterOptions) {
-    this.#memory = new Memory(options);
+    this.memory = new Memory(options);
   }
 
-  ask(reader: Reader, text: string | undefined, origin: Origin, position: number): Asked {
-    return ask(this.#memory, reader, text, blankExchange(reader, origin, position));
+  ask(route: Route, text: string | undefined, origin: Origin, position: number): Asked {
+    return ask(this.memory, route.reader, text, blankExchange(route, origin, position));
   }
 
   /** Nothing comes of a call that is no model call, or of a poll that brings no news. */
-  conclude(asked: Asked, { reader, endpoint }: Route, { body, streamed, failure }: Ending): Observation | undefined {
+  conclude(
+    asked: Asked,
+    { reader, endpoint }: Route,
+    { body, streamed, failure, id }: Ending,
+  ): Observation | undefined {
+    if (asked.foreign) return undefined;
     if (endpoint === "thread") {
       const thread = referenceOf(body?.id);
-      if (thread !== undefined && !asked.seedsThread) this.#memory.emptyThreads.add(thread);
+      if (thread !== undefined && !asked.seedsThread) this.memory.emptyThreads.add(thread);
       return undefined;
     }
     const response = body && reader.readResponse(body);
     if (!body || !response) return endpoint === "poll" ? undefined : failed(asked, failure ?? "unreadable");
-    if (endpoint === "poll") return polled(this.#memory, asked, body, response);
+    if (endpoint === "poll") return polled(this.memory, asked, body, response);
 
     const { state, usage } = response;
     if (state === "failed") return failed(asked, streamed ? "stream_error" : "provider_error", usage);
     if (state === "unfinished") return failed(asked, failure ?? "truncated", usage);
-    return answered(this.#memory, asked, body, response);
+    return answered(this.memory, asked, body, { ...response, id: response.id ?? id });
   }
 }

@@ -31,13 +31,13 @@ function readRequest(body: Json): WireRequest {
 }
 
 function readResponse(body: Json): WireResponse | undefined {
-  const usage = readUsage(object(body.usage));
+  const head = { id: body.id, model: body.model, usage: readUsage(object(body.usage)) };
   // Further choices are alternatives to the first, not more calls.
   const [choice = {}] = objects(body.choices);
-  if (body.error || choice.finish_reason === "error") return { state: "failed", items: [], usage };
+  if (body.error || choice.finish_reason === "error") return { ...head, state: "failed", items: [] };
   if (!Array.isArray(body.choices)) return undefined;
   const items = readMessage({ ...object(choice.message), role: "assistant" });
-  return { state: body.unfinished === true ? "unfinished" : "done", items, usage };
+  return { ...head, state: body.unfinished === true ? "unfinished" : "done", items };
 }
 
 function readUsage(usage: Json): Usage {

@@ -74,9 +74,9 @@ function forcedBy(choice: Json): string | undefined {
 }
 
 function readResponse(body: Json): WireResponse | undefined {
-  const { status } = body;
+  const { id, model, status } = body;
   const background = body.background === true || status === "queued";
-  const response = { items: [], usage: readUsage(object(body.usage)), background, chainable: true };
+  const response = { id, model, items: [], usage: readUsage(object(body.usage)), background, chainable: true };
   if (status === "failed" || status === "cancelled" || isObject(body.error)) return { ...response, state: "failed" };
   if (!Array.isArray(body.output)) return undefined;
   if (status === "queued" || status === "in_progress")

@@ -80,9 +80,13 @@ export interface WireRequest {
   thread?: string;
   /** Its tools are in a prompt that the provider stores. */
   storedTools?: boolean;
+  /** The endpoint also serves models of other formats, and this request is for one of those. */
+  foreign?: boolean;
 }
 
 export interface WireResponse {
+  id: unknown;
+  model: unknown;
   /** `queued` goes on in the background; `unfinished` is a stream that stopped early. */
   state: "done" | "paused" | "queued" | "failed" | "unfinished";
   background?: boolean;
@@ -92,7 +96,7 @@ export interface WireResponse {
   usage: Usage;
 }
 
-/** Rebuilds, from server-sent events, the body that the same call would have had without streaming. */
+/** Rebuilds, from a stream's events, the body that the same call would have had without streaming. */
 export interface Assembler {
   /** Returns true at the stream's last event. */
   add(event: string | undefined, data: string): boolean;
@@ -102,10 +106,16 @@ export interface Assembler {
 /** `call` asks the model. `poll` fetches a background response. `thread` starts a conversation at the provider. */
 export type Endpoint = "call" | "poll" | "thread";
 
-/** One wire format. Every format keeps `id`, `model` and `tools` at the top of its bodies. */
+/** One wire format. */
 export interface Reader {
   api: string;
   endpoint(method: string, path: string): Endpoint | undefined;
+  /** For a format that names the model in the path, and not in the body. */
+  modelIn?(path: string): string | undefined;
+  /** The response header with the id, for a format whose body has none. */
+  idHeader?: string;
+  /** Where a request keeps its `tools`, if not at the top. */
+  toolsAt?: string;
   readTools(tools: Json[]): Offer[];
   readRequest(body: Json): WireRequest;
   /** `undefined` for a body that is not of this format. */

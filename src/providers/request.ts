@@ -6,6 +6,7 @@ import { array } from "./json.js";
 import { leadOf, marksToFollow, replyMarks, type Setting } from "./marks.js";
 import type { Memory } from "./memory.js";
 import { type Item, NO_USAGE, type Reader, type WireRequest } from "./reader.js";
+import type { Route } from "./readers.js";
 import { latestResults, learnSearchTools, revealedBy, type StepContext, scoped } from "./steps.js";
 import { ToolList } from "./tool-list.js";
 
@@ -19,16 +20,17 @@ export interface Asked extends Setting {
   thread?: string;
   /** It starts a conversation at the provider with items already in it. */
   seedsThread?: boolean;
+  foreign?: boolean;
 }
 
 /** What a request that cannot be seen comes to. */
-export function blankExchange(reader: Reader, origin: Origin, position: number): Exchange {
+export function blankExchange({ reader, model = "unknown" }: Route, origin: Origin, position: number): Exchange {
   return {
     ...origin,
     id: randomUUID(),
     position,
     api: reader.api,
-    model: "unknown",
+    model,
     opens: true,
     follows: [],
     marks: [],
@@ -46,7 +48,7 @@ export function ask(memory: Memory, reader: Reader, text: string | undefined, bl
 
   const { body, list } = parsed;
   const request = reader.readRequest(body);
-  const { items, thread } = request;
+  const { items, thread, foreign } = request;
   const context = memory.contextWith([list, ...memory.tools.listings(list, items), ...memory.declared]);
   learnSearchTools(items, context);
 
@@ -68,7 +70,7 @@ export function ask(memory: Memory, reader: Reader, text: string | undefined, bl
     results: opens ? [] : latestResults(current.items, context),
   };
   const setting = { history: current.hash, lead: leadOf(runsOf(items)) };
-  return { exchange, lists: context.lists, ...setting, thread, seedsThread: array(body.items).length > 0 };
+  return { exchange, lists: context.lists, ...setting, thread, foreign, seedsThread: array(body.items).length > 0 };
 }
 
 function opensTurn(memory: Memory, { previousResponse, thread }: WireRequest, current: HumanTurn): boolean {

@@ -24,7 +24,7 @@ export function failed({ exchange }: Asked, failure: string, usage: Usage = NO_U
 
 /** The output of a background response continues the exchange that queued it. A poll with no news is nothing. */
 export function polled(memory: Memory, asked: Asked, body: Json, response: WireResponse): Observation | undefined {
-  const id = referenceOf(body.id);
+  const id = referenceOf(response.id);
   if (!response.background || id === undefined) return undefined;
   const askedWith = (changes: Partial<Exchange>): Asked => ({ ...asked, exchange: { ...asked.exchange, ...changes } });
   // Every poll of a failed response is the same failure.
@@ -38,7 +38,7 @@ export function answered(memory: Memory, asked: Asked, body: Json, response: Wir
   const { state, items, usage } = response;
   const context = memory.contextWith([...asked.lists, ...memory.tools.listings(asked.lists[0], items)]);
   const lists = [...new Set(context.lists)].filter(({ catalogue }) => catalogue.tools.length > 0 || catalogue.server);
-  const responseId = referenceOf(body.id);
+  const responseId = referenceOf(response.id);
   const resumed = request.opens ? marksResumedBy(items) : [];
 
   if (thread !== undefined) memory.emptyThreads.delete(thread);
@@ -48,7 +48,7 @@ export function answered(memory: Memory, asked: Asked, body: Json, response: Wir
     ...request,
     ...(resumed.length > 0 && { opens: false, follows: resumed }),
     id: responseId === undefined ? request.id : idOf(responseId, asked, body, response),
-    model: nameOf(body.model) ?? request.model,
+    model: nameOf(response.model) ?? request.model,
     responseId,
     marks: marksOf(responseId, asked, response),
     catalogues: lists.map(({ catalogue }) => catalogue.id),

@@ -1,4 +1,4 @@
-import { isObject, type Json, objects, parse } from "./json.js";
+import { isObject, type Json, object, objects, parse } from "./json.js";
 import type { Item, Reader } from "./reader.js";
 import { ToolList } from "./tool-list.js";
 
@@ -24,6 +24,7 @@ export class ToolCache {
   #entries: Entry[] = [];
 
   readRequest(reader: Reader, text: string): { body: Json; list: ToolList } | undefined {
+    const toolsOf = (body: Json): unknown => (reader.toolsAt === undefined ? body : object(body[reader.toolsAt])).tools;
     for (let at = text.indexOf(KEY); at !== -1; at = text.indexOf(KEY, at + 1)) {
       const start = at + KEY.length;
       // `===` on a slice compares memory, where `startsWith` goes a character at a time.
@@ -31,11 +32,11 @@ export class ToolCache {
       if (!known) continue;
       const body = parse(`${text.slice(0, start)}${PLACEHOLDER}${text.slice(start + known.text.length)}`);
       // The same list can also stand deeper in the body, in a search's output.
-      if (isObject(body) && body.tools === PLACEHOLDER) return { body, list: known.list };
+      if (isObject(body) && toolsOf(body) === PLACEHOLDER) return { body, list: known.list };
     }
     const body = parse(text);
     if (!isObject(body)) return undefined;
-    const tools = objects(body.tools);
+    const tools = objects(toolsOf(body));
     return { body, list: this.#intern(reader.api, tools, () => new ToolList(reader.readTools(tools), "request")) };
   }
 

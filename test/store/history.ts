@@ -116,7 +116,7 @@ export function factsOf({ conversations, lost, labels, withdrawn }) {
         const { url, request, response } = next(each, index === 0, index === steps.length - 1);
         const route = routeOf("POST", url);
         time += pace;
-        const asked = interpreter.ask(route.reader, request, { agent, key: `key-${(number + turn) % 4}` }, clock());
+        const asked = interpreter.ask(route, request, { agent, key: `key-${(number + turn) % 4}` }, clock());
         return interpreter.conclude(asked, route, { body: response, streamed: false });
       }),
     );

@@ -71,7 +71,7 @@ function tallyOf(turn, label) {
 
   const { request, response } = trafficOf(turn);
   const route = routeOf("POST", URLS["anthropic.messages"]);
-  const asked = interpreter.ask(route.reader, JSON.stringify(request), { agent: "a" }, 0);
+  const asked = interpreter.ask(route, JSON.stringify(request), { agent: "a" }, 0);
   const { exchange, lists } = interpreter.conclude(asked, route, { body: response, streamed: false });
   for (const { catalogue } of lists) catalogues.set(catalogue.id, catalogue);
   const record = assembleTurn([exchange], (id) => catalogues.get(id));
