@@ -3,7 +3,7 @@ import { messageOf } from "../support/errors.js";
 import { abandonExports, startExporting } from "./otel.js";
 import { createProgram } from "./program.js";
 
-const EXPORTING = new Set(["serve", "demo"]);
+const EXPORTING = new Set(["serve", "proxy", "demo"]);
 
 // `toolsight report | head` closes the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));

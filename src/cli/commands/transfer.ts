@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function addTransfer(_program: Command): void {}
