@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 const DEFAULT_PORT = 7117;
 const UNITS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -9,12 +9,33 @@ export function setting(flags: string, description: string): Option {
   return option.env(`TOOLSIGHT_${option.name().toUpperCase().replaceAll("-", "_")}`);
 }
 
+/** May be given several times, or once with commas. */
+export function listSetting(flags: string, description: string): Option {
+  return setting(flags, description).argParser((text, earlier: string[] = []) => [
+    ...earlier,
+    ...text.split(",").flatMap((item) => item.trim() || []),
+  ]);
+}
+
+/** Commander turns a switch on for any value of its variable, even `false`. */
+export function addSwitch(command: Command, flag: string, description: string): void {
+  const option = setting(flag, description);
+  const [name, variable = ""] = [option.attributeName(), option.envVar];
+  command.addOption(option).hook("preAction", () => {
+    if (command.getOptionValueSource(name) !== "env") return;
+    const value = process.env[variable]?.trim() ?? "";
+    const isOn = /^(?:true|1|yes|on)$/i.test(value);
+    if (!isOn && !/^(?:false|0|no|off|)$/i.test(value)) throw new Error(`invalid ${variable}: expected true or false`);
+    command.setOptionValueWithSource(name, isOn, "env");
+  });
+}
+
 export function storeSetting(fallback: string): Option {
   return setting("--store <location>", 'a SQLite file, ":memory:" or a postgres:// URL').default(fallback);
 }
 
-export function portSetting(): Option {
-  return setting("--port <number>", "the port on 127.0.0.1; 0 takes a free one")
+export function portSetting(place = "127.0.0.1"): Option {
+  return setting("--port <number>", `the port on ${place}; 0 takes a free one`)
     .default(DEFAULT_PORT)
     .argParser((text) => {
       if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Expected 0 to 65535.");
