@@ -1,3 +1,4 @@
+import type { AwsClient } from "../capture/aws.js";
 import type { Context } from "../capture/context.js";
 import type { Client } from "../capture/wrap.js";
 import type { LabelSource } from "../measure/label.js";
@@ -58,7 +59,7 @@ export interface TurnsQuery extends Query {
 
 export interface Toolsight {
   /** Returns a copy of an Anthropic or OpenAI client that records its model calls. */
-  wrap: <C extends Client>(client: C) => C;
+  wrap: <C extends Client | AwsClient>(client: C) => C;
   /** Returns a `fetch` that records model calls and passes everything else through. Default: the global one. */
   fetch: <F extends (...args: never[]) => Promise<unknown> = typeof fetch>(inner?: F) => F;
   /** Runs `work`, and applies `context` to every model call that it makes. */

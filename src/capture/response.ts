@@ -1,11 +1,17 @@
 import { EventEmitter } from "node:events";
 import { finished } from "node:stream";
+import { isObject } from "../providers/json.js";
 import type { Recording } from "./recorder.js";
 
 /** A copy keeps these, which the `Response` constructor cannot set, or not to every value. */
 const CARRIED_OVER = ["url", "redirected", "type", "headers", "statusText"] as const;
 
 type CauseOf = (error: unknown) => string;
+
+/** A client's time-out may abort by a signal that we never see. */
+export function causeOf(error: unknown, signal?: AbortSignal | null): string {
+  return signal?.aborted || (isObject(error) && error.name === "AbortError") ? "aborted" : "network";
+}
 
 /** Returns a response that reads exactly like `response`, and shows each chunk to `recording` as the app takes it. */
 export function observe(response: Response, recording: Recording, causeOf: CauseOf): Response {

@@ -1,10 +1,9 @@
 import { setImmediate } from "node:timers";
 import { isArrayBuffer, isArrayBufferView } from "node:util/types";
-import { isObject } from "../providers/json.js";
 import { routeOf } from "../providers/readers.js";
 import type { Health } from "../support/health.js";
 import type { Recorder, Recording } from "./recorder.js";
-import { observe } from "./response.js";
+import { causeOf, observe } from "./response.js";
 import { noteUnrecognised } from "./unrecognised.js";
 
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
@@ -101,7 +100,7 @@ export class Tap {
     }
     // A client that retries never reads the body, so the status has to do.
     if (!response.ok) recording.end(`http_${response.status}`);
-    const observed = response.ok ? observe(response, recording, (error) => causeOf(started, error)) : response;
+    const observed = response.ok ? observe(response, recording, (error) => causeOf(error, started.signal)) : response;
     this.#recorded.add(observed);
     return observed;
   }
@@ -109,7 +108,7 @@ export class Tap {
   /** An inner tap begins later and fails sooner. Calls that merely share an abort reason fail in the order begun. */
   #failed(started: Started, error: unknown): void {
     if (started.number < (this.#failures.get(error) ?? 0)) return started.recording.discard();
-    started.recording.end(causeOf(started, error));
+    started.recording.end(causeOf(error, started.signal));
     if (this.#failures.size === 0) setImmediate(() => this.#failures.clear());
     this.#failures.set(error, started.number);
   }
@@ -129,11 +128,6 @@ interface Started {
   number: number;
   recording: Recording;
   signal?: AbortSignal | null;
-}
-
-/** A client's time-out may abort by a signal that we never see. */
-function causeOf({ signal }: Started, error: unknown): string {
-  return signal?.aborted || (isObject(error) && error.name === "AbortError") ? "aborted" : "network";
 }
 
 function describe(input: string | URL | Request, init?: RequestInit): Outgoing {

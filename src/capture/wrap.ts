@@ -1,6 +1,7 @@
 import { isObject } from "../providers/json.js";
 import { InvalidInputError } from "../support/errors.js";
 import type { Health } from "../support/health.js";
+import { type AwsClient, isAwsClient, wrapAwsClient } from "./aws.js";
 import type { Fetch, Tap } from "./tap.js";
 
 /** A client of the Anthropic or OpenAI SDK, by the one method that wrapping needs. */
@@ -19,7 +20,8 @@ interface Sdk extends Client {
 const SHARED_SETTINGS = new Set(["_options", "fetch", "fetchOptions", "logger", "middleware"]);
 
 /** Returns a copy of the client that records its calls. The original is left as it was. */
-export function wrapClient<C extends Client>(client: C, tap: Tap, health: Health): C {
+export function wrapClient<C extends Client | AwsClient>(client: C, tap: Tap, health: Health): C {
+  if (isAwsClient(client)) return wrapAwsClient(client, tap);
   if (!isSdk(client)) {
     throw new InvalidInputError(
       "wrap() takes a client of @anthropic-ai/sdk or openai. For any other client, pass it sight.fetch() as its fetch.",

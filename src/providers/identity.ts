@@ -43,8 +43,19 @@ export function mcpToolOf(name: unknown, server: unknown): Tool {
  * (`call_getWeather`) come again in other conversations.
  */
 export function isUnique(id: string): boolean {
+  // Bedrock's are random all through, and may have a dash anywhere.
+  if (/^tooluse_[\w-]{22}$/.test(id)) return true;
   const tail = /[A-Za-z\d]{8,}$/.exec(id)?.[0];
   if (tail === undefined) return false;
   if (/^\d+$/.test(tail)) return tail.length >= 12 && !tail.startsWith("0000");
   return !/^[A-Za-z][a-z]{2,}(?:[A-Z][a-z]+)*\d{0,3}$/.test(tail);
+}
+
+/** A part of a URL's path, which clients encode or not. */
+export function decodeSegment(segment: string | undefined): string | undefined {
+  try {
+    return segment && decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
 }

@@ -1,10 +1,23 @@
 import { anthropicMessages } from "./anthropic.js";
+import { bedrockInvoke, vertexRawPredict } from "./anthropic-hosts.js";
+import { bedrockConverse } from "./bedrock-converse.js";
+import { geminiGenerate } from "./gemini.js";
+import { geminiInteractions } from "./gemini-interactions.js";
 import { nameOf } from "./identity.js";
 import { openaiChat } from "./openai-chat.js";
 import { openaiResponses } from "./openai-responses.js";
 import type { Endpoint, Reader } from "./reader.js";
 
-const READERS: Reader[] = [anthropicMessages, openaiResponses, openaiChat];
+const READERS: Reader[] = [
+  anthropicMessages,
+  openaiResponses,
+  openaiChat,
+  bedrockInvoke,
+  vertexRawPredict,
+  bedrockConverse,
+  geminiGenerate,
+  geminiInteractions,
+];
 
 export interface Route {
   reader: Reader;

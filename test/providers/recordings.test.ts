@@ -9,11 +9,13 @@ const BYTE_BY_BYTE = /anthropic-tool-search-bm25-1-stream|openai-tool-search-1-s
 
 const load = (file) => JSON.parse(readFileSync(sharedPath(`recordings/${file}`), "utf8"));
 
-async function replay({ api, searchTools, exchanges }, cut = (text) => text) {
+async function replay({ api, searchTools, exchanges }, cut = (body) => new Blob([body]).stream()) {
   const sight = newSight({ searchTools, captureText: true });
   for (const { request, response } of exchanges) {
     const options = { url: request?.url ?? URLS[api], method: request?.method, status: response.status };
-    expect(await play(sight, request?.body, cut(response.body), options)).toBe(response.body);
+    const body = response.bodyEncoding === "base64" ? Buffer.from(response.body, "base64") : response.body;
+    const read = await play(sight, request?.body, cut(body), options);
+    expect(read).toBe(body.toString());
   }
   const turns = (await sight.turns()).items.toReversed();
   expect(sight.warnings).toEqual([]);
@@ -49,12 +51,13 @@ function expectedOf({ exchanges }) {
 /** Read off the wire, apart from the product: the last message is a person's, and answers no call. */
 function endsWithHuman(body) {
   if (typeof body?.input === "string") return true;
+  if (body?.contents) return !JSON.stringify(body.contents.at(-1)).includes('"functionResponse"');
   const last = (body?.messages ?? body?.input ?? []).findLast(({ role }) => role !== "system" && role !== "developer");
-  return last?.role === "user" && !JSON.stringify(last.content).includes('"tool_result"');
+  return last?.role === "user" && !/"tool_result"|"toolResult"/.test(JSON.stringify(last.content));
 }
 
 describeWithShared("recordings", "recorded traffic", () => {
-  const files = readdirSync(sharedPath("recordings")).filter((file) => /^(anthropic|openai)-/.test(file));
+  const files = readdirSync(sharedPath("recordings")).filter((file) => file.endsWith(".json"));
 
   it.each(files)("%s gives its searches and calls, whole and in chunks, and no turn splits", async (file) => {
     const recording = load(file);

@@ -13,7 +13,7 @@ export const halves = (text) => [text.slice(0, text.length >> 1), text.slice(tex
 
 /** The bytes of `text` in chunks, each as long as `nextSize()` says. */
 export function chunked(text, nextSize) {
-  const bytes = new TextEncoder().encode(text);
+  const bytes = new Uint8Array(Buffer.from(text));
   let at = 0;
   return new ReadableStream({
     pull(controller) {

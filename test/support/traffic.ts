@@ -4,6 +4,10 @@ export const URLS = {
   "anthropic.messages": "http://127.0.0.1/v1/messages",
   "openai.responses": "http://127.0.0.1/v1/responses",
   "openai.chat": "http://127.0.0.1/v1/chat/completions",
+  "bedrock.invoke": "http://127.0.0.1/model/anthropic.claude-test/invoke",
+  "bedrock.converse": "http://127.0.0.1/model/test-model/converse",
+  "gemini.generate": "http://127.0.0.1/v1beta/models/test-model:generateContent",
+  "gemini.interactions": "http://127.0.0.1/v1beta/interactions",
 };
 
 export const newId = (prefix) => `${prefix}_01${randomUUID().replaceAll("-", "").toUpperCase()}`;
