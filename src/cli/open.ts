@@ -2,17 +2,29 @@ import type { Toolsight } from "../api/toolsight.js";
 import { stopExporting } from "./otel.js";
 
 /** Runs a command on an open store. Failing to open it is the command's error, and not a warning as well. */
-export async function withToolsight(
+export function withToolsight(
   create: (onWarning: (message: string) => void) => Toolsight,
   work: (sight: Toolsight) => Promise<void>,
 ): Promise<void> {
+  return withParts(
+    (onWarning) => ({ sight: create(onWarning) }),
+    ({ sight }) => work(sight),
+  );
+}
+
+/** The same, for a command that needs more of a toolsight than its public API. */
+export async function withParts<Parts extends { sight: Toolsight }>(
+  create: (onWarning: (message: string) => void) => Parts,
+  work: (parts: Parts) => Promise<void>,
+): Promise<void> {
   let early: string[] | undefined = [];
-  const sight = create((message) => (early ? void early.push(message) : console.warn(message)));
+  const parts = create((message) => (early ? void early.push(message) : console.warn(message)));
+  const { sight } = parts;
   try {
     await sight.ready();
     for (const message of early) console.warn(message);
     early = undefined;
-    await work(sight);
+    await work(parts);
   } finally {
     // First, since a closed toolsight has no gauges for the last export.
     await stopExporting(() => sight.flush());

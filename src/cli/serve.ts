@@ -22,9 +22,14 @@ export async function serve({ store, port }: ServeFlags): Promise<void> {
   );
 }
 
-export async function startServer(sight: Toolsight, port: number): Promise<Listener> {
+export function startServer(sight: Toolsight, port: number): Promise<Listener> {
+  return onPort(port, listen(createApp(sight), port));
+}
+
+/** Says what to do about a port that cannot be had. */
+export async function onPort(port: number, starting: Promise<Listener>): Promise<Listener> {
   try {
-    return await listen(createApp(sight), port);
+    return await starting;
   } catch (error) {
     const cause = messageOf(error).includes("EADDRINUSE")
       ? "it is in use; choose another with --port"

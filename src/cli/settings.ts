@@ -11,8 +11,8 @@ export function setting(flags: string, description: string): Option {
 
 /** May be given several times, or once with commas. */
 export function listSetting(flags: string, description: string): Option {
-  return setting(flags, description).argParser((text, earlier: string[] = []) => [
-    ...earlier,
+  return setting(flags, description).argParser((text, earlier: string[] | undefined) => [
+    ...(earlier ?? []),
     ...text.split(",").flatMap((item) => item.trim() || []),
   ]);
 }

@@ -1,38 +1,58 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { Hono } from "hono";
+import { type Env, Hono } from "hono";
+import { createHttpServer, type WebSocketHandler } from "./http-server.js";
 
-const LOOPBACK = "127.0.0.1";
-const LOOPBACK_NAMES = new Set([LOOPBACK, "localhost", "[::1]"]);
+export const LOOPBACK = "127.0.0.1";
 
 export interface Listener {
   url: string;
+  /** Takes no more connections, and resolves when the answers under way have been sent. */
   close: () => Promise<void>;
 }
 
-/** Serves an app on loopback. Port 0 takes any free port. */
-export async function listen(app: Hono, port: number): Promise<Listener> {
-  const guarded = new Hono();
+export interface ListenOptions {
+  host?: string;
+  onWebSocket?: WebSocketHandler;
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+}
+
+/** Serves an app, by default on loopback. Port 0 takes any free port. */
+export async function listen<E extends Env>(
+  app: Hono<E>,
+  port: number,
+  options: ListenOptions = {},
+): Promise<Listener> {
+  const { host = LOOPBACK, onWebSocket } = options;
   // A web page can point a name of its own at 127.0.0.1, and would then be allowed to read the answers.
+  const isAllowed = (url: string): boolean =>
+    !isLoopback(host) || (URL.canParse(url) && isLoopback(new URL(url).hostname));
+
+  const guarded = new Hono();
   guarded.use(async (c, next) =>
-    LOOPBACK_NAMES.has(new URL(c.req.url).hostname) ? next() : c.json({ error: "use 127.0.0.1 or localhost" }, 403),
+    isAllowed(c.req.url) ? next() : c.json({ error: "use 127.0.0.1 or localhost" }, 403),
   );
   guarded.route("/", app);
   guarded.notFound((c) => c.json({ error: "no such route", routes: routesOf(app) }, 404));
 
-  const handle = getRequestListener(guarded.fetch, { overrideGlobalObjects: false });
-  const server = createServer((request, response) => void handle(request, response)).listen(port, LOOPBACK);
-  await once(server, "listening");
+  const { server, close } = createHttpServer(
+    getRequestListener(guarded.fetch, { overrideGlobalObjects: false }),
+    onWebSocket &&
+      (async (request, socket) => {
+        if (isAllowed(`http://${request.headers.host}`)) await onWebSocket(request, socket);
+        else socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n", () => socket.destroy());
+      }),
+  );
+  await once(server.listen(port, host), "listening");
   const address = server.address();
-  return {
-    url: `http://${LOOPBACK}:${typeof address === "object" && address ? address.port : port}`,
-    async close() {
-      await once(server.close(), "close");
-    },
-  };
+  const name = isIPv6(host) ? `[${host}]` : host;
+  return { url: `http://${name}:${typeof address === "object" && address ? address.port : port}`, close };
 }
 
-function routesOf(app: Hono): string[] {
-  return [...new Set(app.routes.map(({ method, path }) => `${method} ${path}`))];
+function routesOf({ routes }: Pick<Hono, "routes">): string[] {
+  return [...new Set(routes.map(({ method, path }) => `${method} ${path}`))];
 }

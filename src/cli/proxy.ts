@@ -1,0 +1,53 @@
+import { assembleParts } from "../api/create.js";
+import { startProxy } from "../proxy/proxy.js";
+import { setUpLines } from "../proxy/set-up.js";
+import { enableTraceContext } from "../proxy/trace.js";
+import { parseUpstreams, type Upstream } from "../proxy/upstream.js";
+import { isLoopback, LOOPBACK } from "../server/listen.js";
+import { InvalidInputError } from "../support/errors.js";
+import { Health } from "../support/health.js";
+import { type CaptureFlags, captureOptions } from "./capture-settings.js";
+import { withParts } from "./open.js";
+import { onPort, type ServeFlags, untilStopped } from "./serve.js";
+
+export interface ProxyFlags extends ServeFlags, CaptureFlags {
+  upstream?: string[];
+  host?: string;
+}
+
+export async function proxy(flags: ProxyFlags): Promise<void> {
+  const { store, port } = flags;
+  // To Node, an empty host is every address.
+  const host = flags.host?.trim().replace(/^\[(.+)\]$/, "$1") || LOOPBACK;
+  const upstreams = parseUpstreams(flags.upstream ?? []);
+  if (upstreams.some((upstream) => isOwnAddress(upstream, port))) {
+    throw new InvalidInputError("invalid upstream: it is the proxy's own address; give the provider's");
+  }
+  const options = captureOptions(flags);
+  enableTraceContext();
+
+  await withParts(
+    (onWarning) => ({ health: new Health(onWarning), ...assembleParts({ ...options, store, onWarning }) }),
+    async (parts) => {
+      const listener = await onPort(port, startProxy(parts, { upstreams, port, host }));
+      const stopped = untilStopped();
+      console.log(greeting(listener.url, isLoopback(host), upstreams));
+      await stopped;
+      console.log("Stopping once the calls under way have finished. A second signal stops at once.");
+      await listener.close();
+    },
+  );
+}
+
+/** Easily done with `--upstream $ANTHROPIC_BASE_URL`, once that has been set. */
+function isOwnAddress({ url }: Upstream, port: number): boolean {
+  return url.port === String(port) && [LOOPBACK, "localhost", "0.0.0.0"].includes(url.hostname);
+}
+
+function greeting(url: string, isPrivate: boolean, upstreams: Upstream[]): string {
+  const routes = isPrivate
+    ? "/metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels"
+    : "/metrics, /healthz. The API is off, since other hosts can reach this address.";
+  const local = url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, `//${LOOPBACK}:`);
+  return [`Serving ${url}: ${routes}`, ...upstreams.map((each) => setUpLines(local, each).join("\n"))].join("\n\n");
+}

@@ -1,0 +1,99 @@
+import type { IncomingMessage } from "node:http";
+import type { Toolsight } from "../api/toolsight.js";
+import type { Recording } from "../capture/recorder.js";
+import type { Tap } from "../capture/tap.js";
+import type { Health } from "../support/health.js";
+import { redactKeys } from "../support/redact.js";
+import { type Budget, Copy } from "./copy.js";
+import { codingsOf } from "./decode.js";
+import { contextOf } from "./headers.js";
+import { inTrace } from "./trace.js";
+import { type Target, withoutQuery } from "./upstream.js";
+
+export interface Recorders {
+  sight: Toolsight;
+  tap: Tap;
+  health: Health;
+}
+
+/** Records one call by listening to its two streams. It never pauses either, and never throws. */
+export class Witness {
+  readonly #health: Health;
+  readonly #budget: Budget;
+  #recording: Recording | undefined;
+  #request: Copy | undefined;
+  #response: Copy | undefined;
+  #giveRequest: (text: string | undefined) => void = () => {};
+
+  constructor({ sight, tap, health }: Recorders, budget: Budget, request: IncomingMessage, { upstream, path }: Target) {
+    this.#health = health;
+    this.#budget = budget;
+    const { method, headers } = request;
+    const mayBeCall = method === "POST" && !headers["content-type"]?.startsWith("multipart/");
+    const body = mayBeCall ? new Promise((resolve) => (this.#giveRequest = resolve)) : undefined;
+    // The query may hold a key, and no reader needs it.
+    const url = upstream.url.origin + redactKeys(withoutQuery(path));
+    const open = (): Recording | undefined => tap.open({ url, method, body });
+    this.#recording = inTrace(headers.traceparent, () => sight.context(contextOf(request), open));
+    if (!mayBeCall) return;
+    this.#request = new Copy(budget, headers["content-encoding"]);
+    request.on("data", (chunk: Buffer) => this.#request?.add(chunk));
+  }
+
+  /** Upstream has the whole request, so reading it now holds nothing up. */
+  sent(): void {
+    const copy = this.#request;
+    this.#request = undefined;
+    if (copy) setImmediate(() => this.#giveRequest(this.#take(copy)?.toString()));
+  }
+
+  answered(response: IncomingMessage): void {
+    const { statusCode = 0, headers } = response;
+    if (!this.#recording) return;
+    // The client will send the call again to where it is told, so this one is neither a failure nor a turn.
+    if (statusCode >= 300 && statusCode < 400) return this.#discard();
+    if (statusCode >= 400) this.#recording.end(`http_${statusCode}`);
+    else this.#follow(response, headers["content-encoding"]);
+  }
+
+  /** `isWhole` says whether the client's request had all arrived. */
+  ended(failure: string | undefined, isWhole: boolean): void {
+    if (isWhole) this.sent();
+    else {
+      this.#request?.release();
+      this.#request = undefined;
+      this.#giveRequest(undefined);
+    }
+    setImmediate(() => {
+      const bytes = this.#response && this.#take(this.#response);
+      if (bytes) this.#recording?.data(bytes);
+      this.#recording?.end(failure);
+    });
+  }
+
+  #follow(response: IncomingMessage, encoding: string | undefined): void {
+    this.#recording?.headers((name) => response.headers[name]?.toString());
+    // Decoded in one go at the end, so that a call is on record before the next of its turn begins.
+    const copy = codingsOf(encoding).length > 0 ? new Copy(this.#budget, encoding) : undefined;
+    this.#response = copy;
+    response.on("data", (chunk: Buffer) => (copy ? copy.add(chunk) : this.#recording?.data(chunk)));
+  }
+
+  #take(copy: Copy): Buffer | undefined {
+    try {
+      return copy.take();
+    } catch (error) {
+      if (!this.#recording) return undefined;
+      if (error instanceof RangeError) {
+        this.#discard();
+        this.#health.drop("too_large");
+      } else this.#health.warn("undecodable", "a body was passed on, but could not be decoded for recording", error);
+      return undefined;
+    }
+  }
+
+  #discard(): void {
+    this.#recording?.discard();
+    this.#recording = undefined;
+  }
+}
