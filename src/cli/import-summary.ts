@@ -1,0 +1,82 @@
+import { DEFAULT_STORE, describe, IN_MEMORY, isPostgres } from "../store/location.js";
+import type { Note, Remarks, Summary } from "../transfer/summary.js";
+import { number, paragraph, plural, table } from "./text.js";
+
+const SKIPPED_SHOWN = 50;
+const UNJOINED_SHOWN = 10;
+
+const NOTES: [Note, noun: string, text: string][] = [
+  [
+    "untimed",
+    "call",
+    "with no time: placed beside the nearest call that has one, or else at the time that the file was last changed.",
+  ],
+  ["noZone", "time", "with no zone: read as UTC."],
+  ["noRequest", "call", "with no request saved: what tools were on offer is not known."],
+  ["thumbsDown", "label", "that name no tool: counted as a thumbs-down, in turn accuracy only."],
+  ["notInCatalogue", "label", "with an expected tool that the turn's catalogue lacks: check the spelling."],
+  ["unscored", "label", "on a partial or forced turn: in no rate."],
+  ["withdrawn", "label", "withdrawn earlier: still withdrawn. To bring one back, give it a later `at`."],
+];
+
+/** What was skipped and what did not join, as `file:line: reason`, which editors can follow. */
+export function formatRemarks({ skipped, unjoined }: Summary): string[] {
+  return [...linesOf(skipped, "skipped", SKIPPED_SHOWN), ...linesOf(unjoined, "not joined", UNJOINED_SHOWN)];
+}
+
+function linesOf({ count, listed }: Remarks, verdict: string, limit: number): string[] {
+  const lines = listed.slice(0, limit).map(({ file, line, part, reason }) => {
+    const place = `${file}${line === undefined ? "" : `:${line}`}${part === undefined ? "" : ` (${part})`}`;
+    return printable(`${place}: ${verdict}: ${reason}`);
+  });
+  return count > limit ? [...lines, `… and ${number(count - limit)} more ${verdict}; --json lists more`] : lines;
+}
+
+/** A file's name or content must not steer the terminal. */
+function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");
+}
+
+export function formatSummary(summary: Summary, store: string): string {
+  const { files, calls, labels, skipped, notes } = summary;
+  const some = (count: number, text: string): string[] => (count > 0 ? [`${number(count)} ${text}`] : []);
+  const row = (name: string, count: number, ...details: string[]): string[][] =>
+    count > 0 ? [[name, number(count), details.join(", ")]] : [];
+  const days = [...new Set([calls.from, calls.to].map((time) => time?.slice(0, 10)))].join(" to ");
+  const joining = [
+    `${number(labels.joined)} joined`,
+    ...some(labels.pending, "pending"),
+    ...some(labels.ambiguous, "ambiguous"),
+  ];
+  const isEmpty = calls.read + labels.read === 0;
+
+  const sections = [
+    [
+      isEmpty ? "Nothing was imported." : printable(`Imported ${plural(files.read, "file")} into ${describe(store)}.`),
+      ...table("lrl", [
+        ...row("model calls", calls.read, `${number(calls.new)} new`, ...some(calls.failed, "failed"), days),
+        ...row("labels", labels.read, `${number(labels.new)} new`, ...joining),
+        ...row("blank rows", labels.blank, 'no label; for "no tool was needed", write none'),
+        ...row("other requests", calls.other, "no model calls, or polls with no news"),
+        ...row("other files", files.passedOver, "passed over: no transcripts, traffic or labels"),
+        ...row("skipped", skipped.count, "listed above"),
+      ]),
+    ],
+    NOTES.flatMap(([note, noun, text]) => (notes[note] ? paragraph(`${plural(notes[note], noun)} ${text}`) : [])),
+    store === IN_MEMORY || isEmpty ? [] : ["Next:", ...table("ll", nextSteps(summary, store))],
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}
+
+function nextSteps({ labels }: Summary, store: string): string[][] {
+  const flag = store === DEFAULT_STORE ? "" : ` --store ${isPostgres(store) ? "URL" : shellWord(store)}`;
+  const report = [`toolsight report${flag}`, "the figures"];
+  if (labels.read === 0) {
+    return [report, [`toolsight export${flag} --out turns.csv`, "a sheet to fill in with expected tools, and import"]];
+  }
+  return labels.pending > 0 ? [report, [`toolsight doctor${flag}`, "why labels join nothing"]] : [report];
+}
+
+function shellWord(text: string): string {
+  return /^[\w./:@-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,51 @@
+import { settingsOf } from "../api/options.js";
+import { sum } from "../measure/collections.js";
+import { SqlStore } from "../store/sql-store.js";
+import { messageOf } from "../support/errors.js";
+import { listFiles } from "../transfer/files.js";
+import { importFiles } from "../transfer/import.js";
+import type { Summary } from "../transfer/summary.js";
+import type { DateOrder } from "../transfer/time.js";
+import { type CaptureFlags, captureOptions } from "./capture-settings.js";
+import { Progress } from "./import-progress.js";
+import { formatRemarks, formatSummary } from "./import-summary.js";
+
+export interface ImportFlags extends CaptureFlags {
+  store: string;
+  dateOrder?: DateOrder;
+  json?: boolean;
+}
+
+export async function runImport(paths: string[], flags: ImportFlags): Promise<void> {
+  const settings = settingsOf({ ...captureOptions(flags), store: flags.store });
+  const listing = listFiles(paths);
+  // In this thread: there is no host to spare, and a second heap would double the memory.
+  const store = new SqlStore(settings.store);
+  const progress = new Progress(sum(listing.files.map(({ size }) => size)), process.stderr);
+  try {
+    // The library would go on in memory, and all that was imported would be gone at exit.
+    const [warning] = await store.open();
+    if (warning !== undefined) throw new Error(`nothing was imported: ${warning}`);
+    const options = { store, settings, dateOrder: flags.dateOrder, onProgress: progress.show };
+    const summary = await importFiles(listing, options).catch((error: unknown) => {
+      throw new Error(`the store failed: ${messageOf(error)}. What it took is kept, so the same command will go on`);
+    });
+    progress.clear();
+    if (flags.json) console.log(JSON.stringify(summary, null, 2));
+    else {
+      for (const line of formatRemarks(summary)) console.error(line);
+      console.log(formatSummary(summary, flags.store));
+    }
+    process.exitCode = exitCodeOf(summary);
+  } finally {
+    progress.clear();
+    await store.close();
+  }
+}
+
+function exitCodeOf({ calls, labels, skipped }: Summary): number {
+  const isEmpty = calls.read + labels.read === 0;
+  if (skipped.count > 0) return isEmpty ? 1 : 2;
+  // A sheet that is not filled in yet is no fault.
+  return isEmpty && labels.blank === 0 ? 1 : 0;
+}

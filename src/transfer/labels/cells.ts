@@ -1,0 +1,65 @@
+/** How a label's values are written in a cell. What is already a list or a boolean is left for the API's checks. */
+import { parse } from "../../providers/json.js";
+import { InvalidInputError } from "../../support/errors.js";
+import { quoted } from "../quoted.js";
+
+const YES = /^(true|yes|y|1|1\.0|x|✓|✔|wahr|ja|vrai|oui|verdadero|sí|si)$/i;
+const NO = /^(false|no|n|0|0\.0|falsch|nein|faux|non|falso)$/i;
+const NO_TOOL = /^\(?(none|no[ _-]?tools?)\)?$/i;
+/** May mean "no tool" as well as "not looked at". */
+const UNCLEAR = /^([-–—?]+|#?n\/?a|null|nan|nil|nothing|unknown|tbd|todo|#[a-z/0]+[!?])$/i;
+const ALTERNATIVES = /\||\s+or\s+/i;
+const SEPARATORS = /[,;\r\n]/;
+
+function refuse(value: unknown, why: string): never {
+  throw new InvalidInputError(`${quoted(value)} ${why}`);
+}
+
+/** Undoes what keeps a cell text in a spreadsheet: a leading apostrophe, or `="…"`. */
+export function textIn(value: unknown): unknown {
+  if (typeof value === "number" && Number.isSafeInteger(value)) return String(value);
+  if (typeof value !== "string") return value;
+  if (value.includes("\uFFFD")) refuse(value, "is not UTF-8: save the file as CSV UTF-8");
+  if (/^\d([.,]\d+)?e\+\d+$/i.test(value)) refuse(value, "was rounded by a spreadsheet: format the column as text");
+  return value.replace(/^="(.*)"$/, "$1").replace(/^'(?=[=+\-@\d])/, "");
+}
+
+export function flagIn(value: unknown): boolean {
+  const text = typeof value === "object" ? "" : JSON.stringify(value).replaceAll('"', "");
+  if (YES.test(text) || NO.test(text)) return YES.test(text);
+  return refuse(value, "is neither yes nor no: write one of those, or leave the cell empty");
+}
+
+/** `a, b | c` is `a`, and either `b` or `c`. */
+export function toolsIn(value: unknown): unknown {
+  const text = typeof value === "boolean" ? String(value) : textIn(value);
+  if (typeof text !== "string") return text;
+  if (NO_TOOL.test(text)) return [];
+  if (text.startsWith("[")) {
+    // Python and pandas write lists with single quotes.
+    return parse(text) ?? parse(text.replace(/['‘’“”]/g, '"')) ?? refuse(value, "is not a JSON list: write a, b | c");
+  }
+  const needs = namesIn(text, SEPARATORS).map((need) => namesIn(need, ALTERNATIVES));
+  const names = needs.flat();
+  if (names.length === 0 || names.some((name) => UNCLEAR.test(name) || NO_TOOL.test(name))) {
+    refuse(value, "is unclear: write tool names, or none alone for no tool, or leave the cell empty");
+  }
+  if (names.length === 1 && (YES.test(text) || NO.test(text)) && !/^[a-z]$/.test(text)) {
+    refuse(value, "is no tool's name: yes and no go under `confirmed`");
+  }
+  return needs.map((need) => (need.length === 1 ? need[0] : need));
+}
+
+function namesIn(text: string, separator: RegExp): string[] {
+  return text.split(separator).flatMap((part) => part.trim() || []);
+}
+
+/** The cell that `toolsIn` reads back as `needs`. */
+export function toolsCell(needs: (string | string[])[]): string {
+  if (needs.length === 0) return "none";
+  const isPlain = (name: string): boolean =>
+    /^[\w.:/*-]+$/.test(name) && ![YES, NO, NO_TOOL, UNCLEAR].some((word) => word.test(name));
+  return needs.flat().every(isPlain)
+    ? needs.map((need) => [need].flat().join(" | ")).join(", ")
+    : JSON.stringify(needs);
+}

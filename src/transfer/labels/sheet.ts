@@ -1,0 +1,72 @@
+import { pipeline } from "node:stream";
+import { CsvError, type Options, parse } from "csv-parse";
+import { parse as parseWhole } from "csv-parse/sync";
+import type { Chunks } from "../bytes.js";
+import type { Entry } from "../entry.js";
+import { isClaim, namesLabels } from "./fields.js";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const MAX_TITLE_ROWS = 30;
+const MAX_ROW_BYTES = 4_000_000;
+const LINE_END = /\r\n|\r|\n/;
+const LENIENT: Options = {
+  record_delimiter: ["\r\n", "\n", "\r"],
+  relax_column_count: true,
+  relax_quotes: true,
+  ltrim: true,
+};
+
+export interface Header {
+  line: number;
+  delimiter: string;
+  names: string[];
+}
+
+/** The first row that names the columns of labels. What is above it, `sep=;` included, is a title. */
+export function findHeader(head: string): Header | undefined {
+  for (const [index, text] of head.split(LINE_END, MAX_TITLE_ROWS).entries()) {
+    for (const delimiter of DELIMITERS.filter((each) => text.includes(each))) {
+      const names = cellsOf(text, delimiter);
+      if (namesLabels(names)) return { line: index + 1, delimiter, names };
+    }
+  }
+  return undefined;
+}
+
+function cellsOf(line: string, delimiter: string): string[] {
+  try {
+    return parseWhole(line, { ...LENIENT, delimiter })[0] ?? [];
+  } catch {
+    return [];
+  }
+}
+
+/** Each row below the header, as an object by column name. */
+export async function* sheetRows(chunks: Chunks, header: Header): AsyncGenerator<Entry> {
+  const { delimiter, names } = header;
+  const twice = names.find((name, index) => isClaim(name) && names.indexOf(name) !== index);
+  if (twice !== undefined) return yield { line: header.line, fault: `two columns are named ${twice}: keep one` };
+
+  // Thrown, an error would take with it the rows that were parsed and not yet read.
+  const parser = parse({ ...LENIENT, delimiter, max_record_size: MAX_ROW_BYTES, skip_records_with_error: true });
+  parser.on("skip", (error: CsvError) => parser.push(error));
+  const rows: AsyncIterable<string[] | CsvError> = pipeline(chunks, parser, () => undefined);
+  let next = 1;
+  for await (const cells of rows) {
+    const line = next;
+    if (cells instanceof CsvError) {
+      return yield { line, fault: "a quote is not closed, so the rest of the file was not read" };
+    }
+    // Counted here, since the parser counts a CRLF inside a cell as two lines.
+    next += cells.join().split(LINE_END).length;
+    // Files that were joined repeat their header.
+    if (line <= header.line || cells.every((cell) => cell.trim() === "") || repeats(cells, names)) continue;
+    if (cells.slice(names.length).some((cell) => cell.trim() !== "")) {
+      yield { line, fault: `it has ${cells.length} cells and the header ${names.length}: put a list in double quotes` };
+    } else yield { line, value: Object.fromEntries(names.map((name, index) => [name, cells[index] ?? ""])) };
+  }
+}
+
+function repeats(cells: string[], names: string[]): boolean {
+  return names.every((name, index) => name.trim() === cells[index]?.trim());
+}

@@ -1,0 +1,37 @@
+import type { Content } from "./bytes.js";
+import type { Entry } from "./entry.js";
+import { jsonValues } from "./json-document.js";
+import { jsonLines } from "./json-lines.js";
+import { findHeader, sheetRows } from "./labels/sheet.js";
+
+const HAR = /^\s*\{(?:\s*"[^"]*"\s*:\s*"[^"]*"\s*,)*\s*"log"\s*:\s*\{/;
+const LIST = /^\s*\[\s*[{\]]/;
+/** An object that begins on an unindented line, and ends there or runs past the head. */
+const OBJECT_LINE = /(?:^|\n)\{[^\n]*(?:\}[ \t\r]*\n|$)/;
+const OBJECT = /^\s*\{/;
+const INDENTED_OBJECT_LINE = /^\s*\{[^\n]*\}[ \t\r]*(?:\n|$)/;
+
+/** The entries of a file, by how its text is laid out. `undefined` for a file that is neither JSON nor labels. */
+export function entriesOf({ head, chunks }: Content): AsyncIterable<Entry> | undefined {
+  if (HAR.test(head)) return jsonValues(chunks, "$.log.entries.*");
+  if (LIST.test(head)) return jsonValues(chunks, "$.*");
+  if (OBJECT.test(head)) {
+    return OBJECT_LINE.test(head) || INDENTED_OBJECT_LINE.test(head) ? jsonLines(chunks) : jsonValues(chunks, "$");
+  }
+  const header = findHeader(head);
+  if (header) return sheetRows(chunks, header);
+  // A log may begin with a banner, or in the middle of a line.
+  return OBJECT_LINE.test(head) ? jsonLines(chunks) : undefined;
+}
+
+/** What to tell someone who named a file that holds nothing of ours. */
+export function whyUnread(head: string): string {
+  if (head.trim() === "") return "the file is empty";
+  if (head.startsWith("PK\x03\x04")) return "a zip or spreadsheet file: unpack it, or save it as CSV";
+  if (head.includes("\0")) return "not text: if it is UTF-16 with no byte order mark, save it as UTF-8";
+  if (HAR.test(head)) return "a HAR file with no entries";
+  if (OBJECT.test(head) || LIST.test(head)) {
+    return "JSON with no transcript lines, no `request` and `response`, and no labels with a `reference`";
+  }
+  return "neither JSON nor a sheet of labels, which needs a column `reference` and one such as `expected` or `confirmed`";
+}

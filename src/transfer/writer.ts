@@ -1,0 +1,99 @@
+import { Queue } from "../capture/queue.js";
+import { timeAt } from "../measure/order.js";
+import type { Observation } from "../providers/interpreter.js";
+import type { Batch, NewLabel, Receipt, Store } from "../store/store.js";
+import type { Health } from "../support/health.js";
+import { quoted } from "./quoted.js";
+import type { Remark, Summary } from "./summary.js";
+
+const BATCH_EXCHANGES = 250;
+const BATCH_BYTES = 4_000_000;
+const BATCH_LABELS = 200;
+/** Labels wait for the traffic, so that they are reported as joined whichever file came first. */
+const MAX_WAITING_LABELS = 50_000;
+const CANDIDATES_SHOWN = 5;
+
+type Where = Omit<Remark, "reason">;
+
+/** Takes what was read to the store. Unlike recording, it waits for the store and fails with it: nothing is dropped. */
+export class Writer {
+  readonly #store: Store;
+  readonly #summary: Summary;
+  readonly #queue: Queue;
+  readonly #labels: { label: NewLabel; where: Where }[] = [];
+  #failure: { error: unknown } | undefined;
+
+  constructor(store: Store, summary: Summary, health: Health) {
+    this.#store = store;
+    this.#summary = summary;
+    this.#queue = new Queue((batch) => this.#send(batch), health, { maxExchanges: Infinity, maxBytes: Infinity });
+  }
+
+  get isFull(): boolean {
+    const { exchanges, bytes } = this.#queue.size;
+    return exchanges >= BATCH_EXCHANGES || bytes >= BATCH_BYTES || this.#labels.length >= MAX_WAITING_LABELS;
+  }
+
+  addCalls(observations: Observation[]): void {
+    const { calls } = this.#summary;
+    for (const observation of observations) {
+      const at = new Date(timeAt(observation.exchange.position)).toISOString();
+      calls.read++;
+      if (observation.exchange.failure !== undefined) calls.failed++;
+      if (calls.from === null || at < calls.from) calls.from = at;
+      if (calls.to === null || at > calls.to) calls.to = at;
+      this.#queue.add(observation);
+    }
+  }
+
+  addLabel(label: NewLabel, where: Where): void {
+    this.#summary.labels.read++;
+    this.#labels.push({ label, where });
+  }
+
+  async makeRoom(): Promise<void> {
+    await this.#storeCalls();
+    if (this.#labels.length >= MAX_WAITING_LABELS) await this.#storeLabels();
+  }
+
+  async end(): Promise<void> {
+    await this.#storeCalls();
+    await this.#storeLabels();
+  }
+
+  async #send(batch: Batch): Promise<void> {
+    try {
+      const { result } = await this.#store.ingest(batch);
+      this.#summary.calls.new += result ?? 0;
+    } catch (error) {
+      this.#failure = { error };
+    }
+  }
+
+  async #storeCalls(): Promise<void> {
+    await this.#queue.flush();
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  async #storeLabels(): Promise<void> {
+    while (this.#labels.length > 0) {
+      const batch = this.#labels.splice(0, BATCH_LABELS);
+      for (const { label, where } of batch) this.#count((await this.#store.label(label)).result, true, label, where);
+    }
+  }
+
+  #count(receipt: Receipt, fresh: boolean, { reference }: NewLabel, where: Where): void {
+    const summary = this.#summary;
+    const { status, candidates = [], turn } = receipt;
+    if (fresh) summary.labels.new++;
+    if (receipt.withdrawn) return summary.note("withdrawn");
+    summary.labels[status]++;
+    if (receipt.notInCatalogue) summary.note("notInCatalogue");
+    if (receipt.unscored) summary.note("unscored");
+    if (status === "joined") return;
+    const some = candidates.slice(0, CANDIDATES_SHOWN).join(", ");
+    const ambiguity = turn === undefined ? `${quoted(reference)} names several turns` : "a name fits several tools";
+    const reason = status === "pending" ? `no turn has the reference ${quoted(reference)}` : `${ambiguity}: ${some}`;
+    summary.unjoined.add({ ...where, reason });
+  }
+}
