@@ -1,0 +1,91 @@
+import type { ResultStep } from "../../measure/exchange.js";
+import { type Json, object, string } from "../json.js";
+import { CORE_TOOLS, type Inventory, NOTHING_KNOWN, namesIn, SEARCH_TOOLS } from "./inventory.js";
+
+const ALWAYS_LOAD = "anthropic/alwaysLoad";
+/** The first version whose `init` says `Task` for the tool that the model knows as `Agent`. */
+const RENAMED_IN = "2.1.63";
+
+/**
+ * Works out which tools are deferred, since the stream lists all of them alike. MCP tools are, unless the options or
+ * their use say otherwise. A search tells how many are, which settles the built-in tools or casts doubt on the rest.
+ */
+export class Deferral {
+  inventory: Inventory = NOTHING_KNOWN;
+  readonly #alwaysLoaded: (name: string) => boolean;
+  #tools: string[] | undefined;
+  #total: number | undefined;
+  readonly #found = new Set<string>();
+  /** Ran, though no search had found them. */
+  readonly #direct = new Set<string>();
+
+  /** `servers` is the `mcpServers` option. */
+  constructor(servers: Json) {
+    this.#alwaysLoaded = alwaysLoadedBy(servers);
+  }
+
+  /** Reads an `init` message, which comes before each turn. */
+  list({ tools, claude_code_version: version }: Json): void {
+    if (!Array.isArray(tools)) return;
+    const renamed = (string(version) ?? "0").localeCompare(RENAMED_IN, "en", { numeric: true }) >= 0;
+    const names = namesIn(tools).map((name) => (name === "Task" && renamed ? "Agent" : name));
+    if (names.join() === this.#tools?.join()) return;
+    const present = new Set(names);
+    const gone = [...(this.inventory.gone ?? []), ...(this.#tools ?? [])].filter((name) => !present.has(name));
+    this.#tools = names;
+    this.#total = undefined;
+    this.inventory = { ...this.#sort(names), gone };
+  }
+
+  /** `fromStart` says that every search of this conversation was seen. */
+  learn(results: ResultStep[], total: unknown, fromStart: boolean): void {
+    const before = [this.#total, this.#direct.size];
+    if (typeof total === "number") this.#total = total;
+    for (const { tool, found, error } of results) {
+      for (const { name } of found ?? []) this.#found.add(name);
+      if (fromStart && tool && !found && error === undefined && !this.#found.has(tool.name))
+        this.#direct.add(tool.name);
+    }
+    if (!this.#tools || (before[0] === this.#total && before[1] === this.#direct.size)) return;
+    this.inventory = { ...this.#sort(this.#tools), gone: this.inventory.gone };
+  }
+
+  #sort(tools: string[]): Inventory {
+    if (!tools.some((name) => SEARCH_TOOLS.includes(name))) return { atHand: tools, deferred: [], listing: "complete" };
+    const total = this.#total;
+    const presumed = tools.filter((name) => name.startsWith("mcp__") && !this.#alwaysLoaded(name));
+    const confirmed = total !== undefined && total >= presumed.length;
+    const mcp = confirmed ? presumed : presumed.filter((name) => !this.#direct.has(name));
+    const builtIn = tools.filter((name) => !name.startsWith("mcp__") && !SEARCH_TOOLS.includes(name));
+    const minor = builtIn.filter((name) => !CORE_TOOLS.includes(name));
+
+    const left = total === undefined ? undefined : total - mcp.length;
+    const suspects = left === 0 ? [] : left !== undefined && left > minor.length ? builtIn : minor;
+    const [deferred, unsure] = left === suspects.length ? [[...suspects, ...mcp], []] : [mcp, suspects];
+    const placed = new Set([...deferred, ...unsure]);
+    return {
+      atHand: tools.filter((name) => !placed.has(name)),
+      deferred,
+      unsure,
+      listing: unsure.length > 0 ? "partial" : "complete",
+      doubtful: left !== undefined && left < 0,
+    };
+  }
+}
+
+function alwaysLoadedBy(servers: Json): (name: string) => boolean {
+  const plain = (name: string): string => name.replace(/[^\w-]/g, "_");
+  const prefixes: string[] = [];
+  const own = new Map<string, boolean>();
+  for (const [server, config] of Object.entries(servers)) {
+    const prefix = `mcp__${plain(server)}__`;
+    const { alwaysLoad, instance } = object(config);
+    if (alwaysLoad === true) prefixes.push(prefix);
+    // An in-process server shows its tools nowhere else, short of being asked.
+    for (const [name, tool] of Object.entries(object(object(instance)["_registeredTools"]))) {
+      const flag = object(object(tool)["_meta"])[ALWAYS_LOAD];
+      if (typeof flag === "boolean") own.set(prefix + plain(name), flag);
+    }
+  }
+  return (name) => own.get(name) ?? prefixes.some((prefix) => name.startsWith(prefix));
+}
