@@ -13,15 +13,18 @@ const RENAMED_IN = "2.1.63";
 export class Deferral {
   inventory: Inventory = NOTHING_KNOWN;
   readonly #alwaysLoaded: (name: string) => boolean;
+  /** Claude Code then defers only above a certain size, and lists its search tool either way. */
+  readonly #automatic: boolean;
   #tools: string[] | undefined;
   #total: number | undefined;
   readonly #found = new Set<string>();
   /** Ran, though no search had found them. */
   readonly #direct = new Set<string>();
 
-  /** `servers` is the `mcpServers` option. */
-  constructor(servers: Json) {
-    this.#alwaysLoaded = alwaysLoadedBy(servers);
+  /** Takes the options of `query()`. */
+  constructor({ mcpServers, env }: Json) {
+    this.#alwaysLoaded = alwaysLoadedBy(object(mcpServers));
+    this.#automatic = string(object(env).ENABLE_TOOL_SEARCH)?.startsWith("auto") === true;
   }
 
   /** Reads an `init` message, which comes before each turn. */
@@ -39,15 +42,19 @@ export class Deferral {
 
   /** `fromStart` says that every search of this conversation was seen. */
   learn(results: ResultStep[], total: unknown, fromStart: boolean): void {
-    const before = [this.#total, this.#direct.size];
+    const before = this.#evidence;
     if (typeof total === "number") this.#total = total;
     for (const { tool, found, error } of results) {
       for (const { name } of found ?? []) this.#found.add(name);
       if (fromStart && tool && !found && error === undefined && !this.#found.has(tool.name))
         this.#direct.add(tool.name);
     }
-    if (!this.#tools || (before[0] === this.#total && before[1] === this.#direct.size)) return;
+    if (!this.#tools || before === this.#evidence) return;
     this.inventory = { ...this.#sort(this.#tools), gone: this.inventory.gone };
+  }
+
+  get #evidence(): string {
+    return [this.#total, this.#direct.size, this.#found.size > 0].join();
   }
 
   #sort(tools: string[]): Inventory {
@@ -62,13 +69,14 @@ export class Deferral {
     const left = total === undefined ? undefined : total - mcp.length;
     const suspects = left === 0 ? [] : left !== undefined && left > minor.length ? builtIn : minor;
     const [deferred, unsure] = left === suspects.length ? [[...suspects, ...mcp], []] : [mcp, suspects];
+    const maybeOff = this.#found.size === 0 && (this.#automatic || mcp.length < presumed.length);
     const placed = new Set([...deferred, ...unsure]);
     return {
       atHand: tools.filter((name) => !placed.has(name)),
       deferred,
       unsure,
       listing: unsure.length > 0 ? "partial" : "complete",
-      doubtful: left !== undefined && left < 0,
+      doubtful: left === undefined ? maybeOff : left < 0,
     };
   }
 }

@@ -22,8 +22,8 @@ const sessions = new WeakMap<Memory, Latest<string, "replied" | "compacted">>();
 
 export interface StreamOptions {
   memory: Memory;
-  /** The options of `query()`, where they were seen. */
-  options: Json | undefined;
+  /** The options of `query()`, as far as they were seen. */
+  options: Json;
   origin: () => Origin;
   emit: ThreadOptions["emit"];
 }
@@ -50,7 +50,7 @@ export class MessageStream {
   constructor(setup: StreamOptions) {
     const { memory, options } = setup;
     this.#setup = setup;
-    this.#deferral = new Deferral(object(options?.mcpServers));
+    this.#deferral = new Deferral(options);
     this.#sessions = sessions.get(memory) ?? new Latest(MAX_SESSIONS);
     sessions.set(memory, this.#sessions);
     this.#main = this.#thread({}, undefined);
@@ -124,7 +124,7 @@ export class MessageStream {
 
   /** What a resumed session has loaded is handed down in the store, if its last turn is there. */
   #resumption(session: string): Partial<Past> {
-    const options = this.#setup.options ?? {};
+    const { options } = this.#setup;
     const resumes = referenceOf(options.resume) ?? session;
     const ending = this.#sessions.get(resumes);
     if (!options.resume && !options.continue && ending === undefined) return {};

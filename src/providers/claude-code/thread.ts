@@ -1,16 +1,17 @@
 import type { Exchange, Origin, ResultStep, Step, Usage } from "../../measure/exchange.js";
 import { anthropicMessages } from "../anthropic.js";
+import type { StepContext } from "../context.js";
 import { isUnique, nameOf, referenceOf } from "../identity.js";
 import { type Json, object, string, textOf } from "../json.js";
 import type { Memory } from "../memory.js";
 import { type CallItem, type Item, isAction, NO_USAGE, type ResultItem } from "../reader.js";
 import type { Observation } from "../response.js";
-import { latestResults, type StepContext, stepsOf } from "../steps.js";
+import { latestResults, stepsOf } from "../steps.js";
 import { failureOf, isSynthetic } from "./failure.js";
 import { type Inventory, listed, namesIn, SEARCH_TOOLS } from "./inventory.js";
 import { exchangeOf, type Past, type Prompt, type Reply } from "./reply.js";
 
-const REFUSAL = /^(?:<tool_use_error>)?(?:Error: )?(No such tool available|InputValidationError)/;
+const REFUSAL = /^(?:<tool_use_error>)?(?:Error: )?(No such tool available|InputValidationError|MCP error -32602)/;
 
 export interface ThreadOptions {
   memory: Memory;
@@ -209,7 +210,7 @@ export class Thread {
   #answer(result: ResultItem, details: Json): ResultStep[] {
     const call = this.#reply?.calls.get(result.id);
     const refusal = result.error === undefined ? undefined : REFUSAL.exec(textOf(result.content))?.[1];
-    if (refusal) this.#reply?.refused.set(result.id, refusal === "InputValidationError" ? "arguments" : "tool");
+    if (refusal) this.#reply?.refused.set(result.id, refusal.startsWith("No such") ? "tool" : "arguments");
     const searched = isSearch(call?.tool) && result.error === undefined;
     const found = result.found ?? (searched ? namesIn(details.matches).map((name) => ({ name })) : undefined);
     return latestResults([...(call ? [call] : []), { ...result, found }], this.#context(this.past));
