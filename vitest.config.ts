@@ -2,7 +2,11 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** What `npm test` leaves out, by `--mode`. */
-const SLOW: Record<string, string> = { package: "test/package/*.check.ts", detection: "test/watch/*.check.ts" };
+const SLOW: Record<string, string> = {
+  package: "test/package/*.check.ts",
+  detection: "test/watch/*.check.ts",
+  import: "test/transfer/*.check.ts",
+};
 
 export default defineConfig(({ mode }) => ({
   test: {

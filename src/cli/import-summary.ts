@@ -1,6 +1,6 @@
 import { DEFAULT_STORE, describe, IN_MEMORY, isPostgres } from "../store/location.js";
 import type { Note, Remarks, Summary } from "../transfer/summary.js";
-import { number, paragraph, plural, table } from "./text.js";
+import { number, paragraph, plural, printable, table } from "./text.js";
 
 const SKIPPED_SHOWN = 50;
 const UNJOINED_SHOWN = 10;
@@ -13,7 +13,8 @@ const NOTES: [Note, noun: string, text: string][] = [
   ],
   ["noZone", "time", "with no zone: read as UTC."],
   ["noRequest", "call", "with no request saved: what tools were on offer is not known."],
-  ["thumbsDown", "label", "that name no tool: counted as a thumbs-down, in turn accuracy only."],
+  ["textNotAdded", "call", "already stored: left unchanged. To add text that was not kept, import into a new store."],
+  ["thumbsDown", "label", "naming no tool: counted as a thumbs-down, in turn accuracy only."],
   ["notInCatalogue", "label", "with an expected tool that the turn's catalogue lacks: check the spelling."],
   ["unscored", "label", "on a partial or forced turn: in no rate."],
   ["withdrawn", "label", "withdrawn earlier: still withdrawn. To bring one back, give it a later `at`."],
@@ -30,11 +31,6 @@ function linesOf({ count, listed }: Remarks, verdict: string, limit: number): st
     return printable(`${place}: ${verdict}: ${reason}`);
   });
   return count > limit ? [...lines, `… and ${number(count - limit)} more ${verdict}; --json lists more`] : lines;
-}
-
-/** A file's name or content must not steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");
 }
 
 export function formatSummary(summary: Summary, store: string): string {

@@ -9,6 +9,7 @@ import type { DateOrder } from "../transfer/time.js";
 import { type CaptureFlags, captureOptions } from "./capture-settings.js";
 import { Progress } from "./import-progress.js";
 import { formatRemarks, formatSummary } from "./import-summary.js";
+import { printableJson } from "./text.js";
 
 export interface ImportFlags extends CaptureFlags {
   store: string;
@@ -30,8 +31,10 @@ export async function runImport(paths: string[], flags: ImportFlags): Promise<vo
     const summary = await importFiles(listing, options).catch((error: unknown) => {
       throw new Error(`the store failed: ${messageOf(error)}. What it took is kept, so the same command will go on`);
     });
+    const { read, new: fresh } = summary.calls;
+    if (settings.captureText && fresh < read) summary.notes.textNotAdded = read - fresh;
     progress.clear();
-    if (flags.json) console.log(JSON.stringify(summary, null, 2));
+    if (flags.json) console.log(printableJson(summary));
     else {
       for (const line of formatRemarks(summary)) console.error(line);
       console.log(formatSummary(summary, flags.store));

@@ -1,3 +1,4 @@
+import { isTranscriptLine, Transcript } from "../providers/claude-code/transcript.js";
 import type { Interpreter } from "../providers/interpreter.js";
 import { array, isObject, type Json, string } from "../providers/json.js";
 import { messageOf } from "../support/errors.js";
@@ -34,6 +35,7 @@ export class FileReader {
   readonly #traffic: Traffic;
   /** What came before the file was recognised. */
   readonly #early: Entry[] = [];
+  #transcript: Transcript | undefined;
   #declaring: { names: string; interpreter: Interpreter } | undefined;
 
   constructor(parts: ReaderParts, file: InputFile) {
@@ -66,17 +68,28 @@ export class FileReader {
   end(): void {
     const { writer } = this.#parts;
     writer.addCalls(this.#traffic.end());
+    writer.addCalls(this.#transcript?.end() ?? []);
   }
 
   #read(record: Json, place: Place): boolean {
     const { writer, interpreter } = this.#parts;
-    if (isHarEntry(record)) writer.addCalls(this.#traffic.add(harCall(record), {}, interpreter));
+    // A log of requests may have a `type` and a `sessionId` too, so those alone come last.
+    if ("parentUuid" in record && isTranscriptLine(record)) this.#readTranscript(record);
+    else if (isHarEntry(record)) writer.addCalls(this.#traffic.add(harCall(record), {}, interpreter));
     else if (isRecording(record)) this.#readRecording(record, place);
     else if (isLabel(record)) this.#readLabel(record, place);
     else if (isPair(record)) writer.addCalls(this.#traffic.add(pairCall(record), record, this.#interpreterFor(record)));
+    else if (this.#transcript ? isTyped(record) : isTranscriptLine(record)) this.#readTranscript(record);
     else return false;
     this.#recognise();
     return true;
+  }
+
+  #readTranscript(line: Json): void {
+    const { writer, interpreter, agent } = this.#parts;
+    this.#transcript ??= new Transcript(interpreter.memory, { agent });
+    this.#recognise();
+    writer.addCalls(this.#transcript.add(line));
   }
 
   /** A recording stands alone: what others taught, such as the names of search tools, does not apply to it. */

@@ -3,7 +3,8 @@ import type { Place } from "./entry.js";
 const MAX_LISTED = 1000;
 
 /** What an import had to assume, or thinks worth a second look. */
-export type Note = "untimed" | "noZone" | "noRequest" | "thumbsDown" | "notInCatalogue" | "unscored" | "withdrawn";
+export type Note =
+  "untimed" | "noZone" | "noRequest" | "textNotAdded" | "thumbsDown" | "notInCatalogue" | "unscored" | "withdrawn";
 
 export interface Remark extends Place {
   file: string;

@@ -1,7 +1,7 @@
 import { Queue } from "../capture/queue.js";
 import { timeAt } from "../measure/order.js";
 import type { Observation } from "../providers/interpreter.js";
-import type { Batch, NewLabel, Receipt, Store } from "../store/store.js";
+import type { Batch, LabelResult, NewLabel, Store } from "../store/store.js";
 import type { Health } from "../support/health.js";
 import { quoted } from "./quoted.js";
 import type { Remark, Summary } from "./summary.js";
@@ -64,7 +64,7 @@ export class Writer {
   async #send(batch: Batch): Promise<void> {
     try {
       const { result } = await this.#store.ingest(batch);
-      this.#summary.calls.new += result ?? 0;
+      this.#summary.calls.new += result;
     } catch (error) {
       this.#failure = { error };
     }
@@ -78,11 +78,15 @@ export class Writer {
   async #storeLabels(): Promise<void> {
     while (this.#labels.length > 0) {
       const batch = this.#labels.splice(0, BATCH_LABELS);
-      for (const { label, where } of batch) this.#count((await this.#store.label(label)).result, true, label, where);
+      const { result } = await this.#store.labels(batch.map(({ label }) => label));
+      for (const [index, { label, where }] of batch.entries()) {
+        const stored = result[index];
+        if (stored) this.#count(stored, label, where);
+      }
     }
   }
 
-  #count(receipt: Receipt, fresh: boolean, { reference }: NewLabel, where: Where): void {
+  #count({ receipt, fresh }: LabelResult, { reference }: NewLabel, where: Where): void {
     const summary = this.#summary;
     const { status, candidates = [], turn } = receipt;
     if (fresh) summary.labels.new++;

@@ -44,6 +44,7 @@ function apiOfResponse(response: Body | undefined): string | undefined {
   if (type === "message" || type === "message_start" || "stop_reason" in body) return "anthropic.messages";
   if (body.object === "response" || type.startsWith("response.") || Array.isArray(body.output))
     return "openai.responses";
+  if (Array.isArray(body.steps) || "interaction" in body) return "gemini.interactions";
   if (Array.isArray(body.choices) && body.object !== "text_completion") return "openai.chat";
   if ("candidates" in body || "usageMetadata" in body) return "gemini.generate";
   return "stopReason" in body || "messageStart" in body ? "bedrock.converse" : undefined;

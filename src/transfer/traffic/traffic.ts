@@ -24,9 +24,9 @@ export interface TrafficParts {
 export class Traffic {
   readonly #parts: TrafficParts;
   readonly #timeline: Timeline;
-  /** How often each call with no id has come at the latest time. Retries can be alike to the byte. */
-  readonly #repeats = new Map<string, number>();
-  #latest: number | undefined;
+  /** How often each call with no id has come, with no time and at the latest time. Retries can be alike to the byte. */
+  readonly #untimed = new Map<string, number>();
+  #latest = { time: 0, seen: new Map<string, number>() };
 
   constructor(parts: TrafficParts, modified: number) {
     this.#parts = parts;
@@ -90,11 +90,11 @@ export class Traffic {
 
   /** The same for the same call in any file under any name, so that importing it again adds nothing. */
   #idOf(content: unknown[], time: number | undefined): string {
-    if (time !== undefined && time !== this.#latest) this.#repeats.clear();
-    this.#latest = time ?? this.#latest;
-    const hash = digest(`${this.#latest} ${content.map(stringify).join()}`);
-    const repeats = this.#repeats.get(hash) ?? 0;
-    this.#repeats.set(hash, repeats + 1);
+    if (time !== undefined && time !== this.#latest.time) this.#latest = { time, seen: new Map() };
+    const seen = time === undefined ? this.#untimed : this.#latest.seen;
+    const hash = digest([time, ...content].map(stringify).join());
+    const repeats = seen.get(hash) ?? 0;
+    seen.set(hash, repeats + 1);
     return `imported_${hash}_${repeats}`;
   }
 }

@@ -1,0 +1,68 @@
+import { createWriteStream, statSync } from "node:fs";
+import { pipeline } from "node:stream/promises";
+import { readTurnsQuery } from "../api/input.js";
+import type { TurnsQuery } from "../api/toolsight.js";
+import { isPostgres, locate } from "../store/location.js";
+import { SqlStore } from "../store/sql-store.js";
+import { Export, type Format } from "../transfer/export/export.js";
+import { type LeftOut, SHAPES } from "../transfer/export/shapes.js";
+import { checkStore } from "./existing-store.js";
+import { number, plural } from "./text.js";
+
+const PAGE = 200;
+
+const LEFT_OUT: Record<LeftOut, string> = {
+  unlabelled: "with no label",
+  guessed: "with a guessed label",
+  unexplained: "whose label does not say which tools were expected",
+  unscored: "partial or forced",
+};
+
+export type ExportKind = keyof typeof SHAPES;
+
+export interface ExportFlags extends TurnsQuery {
+  store: string;
+  out?: string;
+  format?: Format;
+}
+
+export async function runExport(kind: ExportKind, { store: name, out, format, ...query }: ExportFlags): Promise<void> {
+  checkStore(name);
+  const location = locate(name);
+  const file = out === "-" ? undefined : out;
+  if (file !== undefined && !isPostgres(location) && isSameFile(file, location)) {
+    throw new Error("--out names the store itself");
+  }
+  if (/\.(xlsx?|ods)$/i.test(file ?? "")) throw new Error("--out: name a .csv file, which any spreadsheet opens");
+  const selection = readTurnsQuery({ ...query, limit: PAGE });
+  const store = new SqlStore(location);
+  try {
+    for (const warning of await store.open()) console.warn(warning);
+    const written = format ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl");
+    const text = new Export(store, selection, SHAPES[kind], written);
+    await pipeline(text, file === undefined ? process.stdout : createWriteStream(file));
+    for (const line of remarksOn(text, kind, written)) console.error(line);
+  } finally {
+    await store.close();
+  }
+}
+
+function isSameFile(...paths: [string, string]): boolean {
+  const [one, other] = paths.map((path) => statSync(path, { throwIfNoEntry: false, bigint: true }));
+  return one !== undefined && one.ino === other?.ino && one.dev === other.dev;
+}
+
+function* remarksOn({ written, withoutText, leftOut }: Export, kind: ExportKind, format: Format): Generator<string> {
+  yield `Wrote ${plural(written, kind === "turns" ? "turn" : "labelled request")}.`;
+  if (leftOut.size > 0) {
+    yield `Left out: ${[...leftOut].map(([reason, count]) => `${plural(count, "turn")} ${LEFT_OUT[reason]}`).join("; ")}.`;
+  }
+  if (withoutText > 0) {
+    const which = withoutText === written ? "any of them" : `${number(withoutText)} of them`;
+    yield `No text was kept for ${which}${kind === "regression" ? ", so they cannot be replayed" : ""}. To keep messages ` +
+      "and queries, record with captureText, or import into a new store with --capture-text.";
+  }
+  if (kind === "turns" && format === "csv" && written > 0) {
+    yield "To label a turn, write tools or none under `expected`, or yes under `confirmed`. Then import the sheet.";
+  }
+}
