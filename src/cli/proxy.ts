@@ -5,7 +5,6 @@ import { enableTraceContext } from "../proxy/trace.js";
 import { parseUpstreams, type Upstream } from "../proxy/upstream.js";
 import { isLoopback, LOOPBACK } from "../server/listen.js";
 import { InvalidInputError } from "../support/errors.js";
-import { Health } from "../support/health.js";
 import { type CaptureFlags, captureOptions } from "./capture-settings.js";
 import { withParts } from "./open.js";
 import { onPort, type ServeFlags, untilStopped } from "./serve.js";
@@ -27,7 +26,7 @@ export async function proxy(flags: ProxyFlags): Promise<void> {
   enableTraceContext();
 
   await withParts(
-    (onWarning) => ({ health: new Health(onWarning), ...assembleParts({ ...options, store, onWarning }) }),
+    (onWarning) => assembleParts({ ...options, store, onWarning }, { proxied: true }),
     async (parts) => {
       const listener = await onPort(port, startProxy(parts, { upstreams, port, host }));
       const stopped = untilStopped();

@@ -8,7 +8,14 @@ import type { Target } from "./upstream.js";
  */
 const IDLE_MS = 4000;
 const MAX_HEADER_BYTES = 256 * 1024;
-const POOL = { keepAlive: true, keepAliveMsecs: 30_000, timeout: IDLE_MS, noDelay: true };
+const POOL = {
+  keepAlive: true,
+  keepAliveMsecs: 30_000,
+  timeout: IDLE_MS,
+  noDelay: true,
+  // Node gives each of a host's addresses but the last 250 ms, which a distant host can miss.
+  autoSelectFamilyAttemptTimeout: 2000,
+};
 
 /** Our connections to the upstreams. Not `fetch`, which decodes bodies, adds headers and gives up after 300 s. */
 export class Connections {

@@ -11,7 +11,7 @@ const CLIENTS: Client[] = [
     provider: /anthropic|claude/i,
     lines: (url) => [
       [`ANTHROPIC_BASE_URL=${url}`, "Anthropic's SDKs, Claude Code and the Agent SDK"],
-      ["ENABLE_TOOL_SEARCH=true", "or Claude Code turns tool search off behind a proxy"],
+      ["ENABLE_TOOL_SEARCH=true", "or Claude Code may turn tool search off behind a proxy"],
     ],
   },
   {

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import type { Toolsight } from "../api/toolsight.js";
+import type { Assembly } from "../api/create.js";
 import type { Recording } from "../capture/recorder.js";
-import type { Tap } from "../capture/tap.js";
 import type { Health } from "../support/health.js";
 import { redactKeys } from "../support/redact.js";
 import { type Budget, Copy } from "./copy.js";
@@ -10,11 +9,7 @@ import { contextOf } from "./headers.js";
 import { inTrace } from "./trace.js";
 import { type Target, withoutQuery } from "./upstream.js";
 
-export interface Recorders {
-  sight: Toolsight;
-  tap: Tap;
-  health: Health;
-}
+export type Recorders = Pick<Assembly, "sight" | "tap" | "health">;
 
 /** Records one call by listening to its two streams. It never pauses either, and never throws. */
 export class Witness {
@@ -50,9 +45,8 @@ export class Witness {
   answered(response: IncomingMessage): void {
     const { statusCode = 0, headers } = response;
     if (!this.#recording) return;
-    // The client will send the call again to where it is told, so this one is neither a failure nor a turn.
-    if (statusCode >= 300 && statusCode < 400) return this.#discard();
-    if (statusCode >= 400) this.#recording.end(`http_${statusCode}`);
+    // A redirect too: the client will go around us, and this is then the only sign of why no turn shows.
+    if (statusCode >= 300) this.#recording.end(`http_${statusCode}`);
     else this.#follow(response, headers["content-encoding"]);
   }
 
@@ -85,15 +79,11 @@ export class Witness {
     } catch (error) {
       if (!this.#recording) return undefined;
       if (error instanceof RangeError) {
-        this.#discard();
+        this.#recording.discard();
+        this.#recording = undefined;
         this.#health.drop("too_large");
       } else this.#health.warn("undecodable", "a body was passed on, but could not be decoded for recording", error);
       return undefined;
     }
-  }
-
-  #discard(): void {
-    this.#recording?.discard();
-    this.#recording = undefined;
   }
 }
