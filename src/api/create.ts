@@ -1,9 +1,13 @@
 import { Backlog } from "../capture/backlog.js";
 import { Scopes } from "../capture/context.js";
+import { guardedHooks } from "../capture/hooks.js";
 import { Queue } from "../capture/queue.js";
-import { Recorder } from "../capture/recorder.js";
+import { recordSearch } from "../capture/record-search.js";
+import { Recorder, type RecorderParts } from "../capture/recorder.js";
+import { Reports } from "../capture/reports.js";
 import { type Fetch, Tap } from "../capture/tap.js";
 import { textKeeper } from "../capture/text.js";
+import { warnIfUndeferred } from "../capture/undeferred.js";
 import { wrapClient } from "../capture/wrap.js";
 import { createClock } from "../measure/order.js";
 import { Interpreter } from "../providers/interpreter.js";
@@ -27,14 +31,16 @@ export interface Assembly {
   sight: Toolsight;
   tap: Tap;
   store: Store;
+  health: Health;
 }
 
 /** `now` is for replaying the past, as the demo does. */
 export function assemble(options: Options, now: () => number): Toolsight {
-  return assembleParts(options, now).sight;
+  return assembleParts(options, { now }).sight;
 }
 
-export function assembleParts(options: Options, now: () => number = () => Date.now()): Assembly {
+/** `proxied`: the app was pointed at us by a base URL, which may have turned its tool search off. */
+export function assembleParts(options: Options, { now = (): number => Date.now(), proxied = false } = {}): Assembly {
   const settings = settingsOf(options);
   const clock = createClock(now);
   const health = new Health(settings.onWarning);
@@ -56,18 +62,26 @@ export function assembleParts(options: Options, now: () => number = () => Date.n
   const queue = new Queue((batch) => counted(store.ingest(batch)), health, settings.queue);
   const backlog = new Backlog();
   const scopes = new Scopes(settings.agent, backlog);
-  const interpreter = new Interpreter({ ...settings, keep: textKeeper(settings, health) });
-  const recorder = new Recorder({
+  const interpreter = new Interpreter({
+    ...settings,
+    ...guardedHooks(settings, health),
+    keep: textKeeper(settings, health),
+  });
+  const parts: RecorderParts = {
     interpreter,
+    reports: new Reports(interpreter.memory),
+    unsettled: new Set(),
     backlog,
     scopes,
     health,
     clock,
     emit(observation, call) {
       queue.add(observation);
+      if (proxied) warnIfUndeferred(observation, health);
       otel.observed(observation, call);
     },
-  });
+  };
+  const recorder = new Recorder(parts);
   const tap = new Tap(recorder, health);
 
   const drain = async (waitFor?: (batch: Promise<boolean>) => Promise<boolean>): Promise<void> => {
@@ -99,10 +113,11 @@ export function assembleParts(options: Options, now: () => number = () => Date.n
   const otel = new OpenTelemetry({ own, snapshot: () => closing?.then(own) ?? snapshot() }, health);
 
   const sight: Toolsight = {
-    wrap: (client) => wrapClient(client, tap, health),
+    wrap: (client, options) => wrapClient(client, tap, parts, options),
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it passes on whatever `inner` takes and gives
     fetch: <F>(inner?: F) => tap.fetch((inner ?? fetch) as Fetch) as F,
     context: (context, work) => scopes.run(context, work),
+    recordSearch: (search) => recordSearch(search, parts),
     ...requests.methods,
     metrics: prometheus.scrape,
     ready: () => requests.run(open),
@@ -118,5 +133,5 @@ export function assembleParts(options: Options, now: () => number = () => Date.n
       return (closing ??= close());
     },
   };
-  return { sight, tap, store };
+  return { sight, tap, store, health };
 }

@@ -1,6 +1,7 @@
 import type { QueueLimits } from "../capture/queue.js";
 import { nameOf } from "../providers/identity.js";
 import { isObject } from "../providers/json.js";
+import type { CallTool, SearchTool } from "../providers/roles.js";
 import { DEFAULT_STORE, locate } from "../store/location.js";
 import { InvalidInputError } from "../support/errors.js";
 import type { HostRegistry } from "../telemetry/prometheus.js";
@@ -14,8 +15,12 @@ export interface Options {
   captureText?: boolean;
   /** Runs on each piece of kept text, after keys, e-mail addresses and card numbers are removed. */
   redact?: (text: string) => string;
-  /** The app's own search tools, besides those recognised. */
-  searchTools?: readonly string[];
+  /** The app's own search tools, besides those recognised: a name, or a name with a hook that reads the results. */
+  searchTools?: readonly (string | SearchTool)[];
+  /** Gateways such as `call_tool({ name })`, besides those recognised: a name, or a name with a hook. */
+  callTools?: readonly (string | CallTool)[];
+  /** The app's own tools that run the model's programs. */
+  codeTools?: readonly string[];
   /** Every tool that the agent can reach, where the requests do not carry them all: names or definitions. */
   catalogue?: readonly (string | object)[];
   /** The host's prom-client registry, to add our metrics to. Default: one of our own. */
@@ -30,7 +35,7 @@ export interface Settings extends Options {
   agent: string;
   store: string;
   captureText: boolean;
-  searchTools: readonly string[];
+  searchTools: readonly (string | SearchTool)[];
   queue: QueueLimits;
   onWarning: (message: string) => void;
 }
@@ -38,7 +43,14 @@ export interface Settings extends Options {
 const isText = (value: unknown): boolean => typeof value === "string" && value.trim() !== "";
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const isTool = (value: unknown): boolean =>
-  isText(value) || (isObject(value) && (isText(value.name) || isText(value.type)));
+  isText(value) ||
+  (isObject(value) &&
+    (isText(value.name) || isText(value.type) || "toolSpec" in value || "functionDeclarations" in value));
+const namesOrHooks =
+  (hook: string) =>
+  (value: unknown): boolean =>
+    Array.isArray(value) &&
+    value.every((each) => isText(each) || (isObject(each) && isText(each.name) && isFunction(each[hook])));
 const isLimit = ([key, value]: [string, unknown]): boolean =>
   (key === "maxExchanges" || key === "maxBytes") && (value === undefined || (typeof value === "number" && value >= 1));
 
@@ -48,7 +60,9 @@ const RULES: Record<keyof Options, [test: (value: unknown) => boolean, expected:
   store: [isText, 'a path, ":memory:" or a postgres:// URL'],
   captureText: [(value) => typeof value === "boolean", "true or false"],
   redact: [isFunction, "a function"],
-  searchTools: [(value) => Array.isArray(value) && value.every(isText), "a list of names"],
+  searchTools: [namesOrHooks("results"), "a list of names, or of { name, results(output) }"],
+  callTools: [namesOrHooks("tool"), "a list of names, or of { name, tool(input) }"],
+  codeTools: [(value) => Array.isArray(value) && value.every(isText), "a list of names"],
   catalogue: [(value) => Array.isArray(value) && value.every(isTool), "a list of tool names or definitions"],
   registry: [(value) => isObject(value) && isFunction(value.registerMetric), "a prom-client Registry"],
   queue: [

@@ -1,6 +1,6 @@
-import type { AwsClient } from "../capture/aws.js";
 import type { Context } from "../capture/context.js";
-import type { Client } from "../capture/wrap.js";
+import type { RecordedSearch } from "../capture/record-search.js";
+import type { WrapOptions, Wrappable } from "../capture/wrap.js";
 import type { LabelSource } from "../measure/label.js";
 import type { Report } from "../measure/report.js";
 import type { Tool } from "../measure/tool.js";
@@ -58,12 +58,17 @@ export interface TurnsQuery extends Query {
 }
 
 export interface Toolsight {
-  /** Returns a copy of an Anthropic or OpenAI client that records its model calls. */
-  wrap: <C extends Client | AwsClient>(client: C) => C;
+  /**
+   * Returns a copy of an Anthropic, OpenAI or AWS client, or of the Claude Agent SDK's `query`, that records its model
+   * calls. An MCP client is returned itself, and then reports its server's tools and the calls that programs make.
+   */
+  wrap: <C extends Wrappable>(client: C, options?: WrapOptions) => C;
   /** Returns a `fetch` that records model calls and passes everything else through. Default: the global one. */
   fetch: <F extends (...args: never[]) => Promise<unknown> = typeof fetch>(inner?: F) => F;
   /** Runs `work`, and applies `context` to every model call that it makes. */
   context: <T>(context: Context, work: () => T) => T;
+  /** Says which tools the app's pre-filter picked for the next model call. Never throws. */
+  recordSearch: (search: RecordedSearch) => void;
 
   /**
    * Says what a turn should have called. `reference` is a response id, a tool-call id, a trace id or a context's

@@ -23,13 +23,29 @@ export interface Context {
 
 export class Scope {
   readonly #context: Omit<Origin, "parent">;
+  readonly #outer: Scope | undefined;
   /** The response whose tool calls the app is running. A turn that opens in an inner scope is its subagent. */
   running: string | undefined;
   /** The response whose tool calls were running when this scope began. */
   parent: string | undefined;
 
-  constructor(context: Omit<Origin, "parent">) {
+  constructor(context: Omit<Origin, "parent">, outer?: Scope) {
     this.#context = context;
+    this.#outer = outer;
+  }
+
+  /** The root is shared by every call that is made outside `context()`. */
+  get isRoot(): boolean {
+    return this.#outer === undefined;
+  }
+
+  /** Its calls come one after another, for all that can be told. */
+  get namesTurn(): boolean {
+    return (this.#context.key ?? this.#context.conversation) !== undefined;
+  }
+
+  isWithin(other: Scope): boolean {
+    return this === other || this.#outer?.isWithin(other) === true;
   }
 
   inner({ agent, conversation, key, probe }: Context): Scope {
@@ -41,7 +57,7 @@ export class Scope {
       key: referenceOf(text(key)) ?? outer.key,
       probe: (probe ?? outer.probe) ? (true as const) : undefined,
     };
-    return new Scope(context);
+    return new Scope(context, this);
   }
 
   get origin(): Origin {
@@ -68,7 +84,7 @@ export class Scopes {
     const inner = outer.inner(context ?? {});
     // The root is shared by every unrelated call, so what runs there says nothing. Elsewhere, the reply that the
     // app is acting on may still be in the backlog.
-    if (outer !== this.#root) this.#backlog.add(() => (inner.parent = outer.running ?? outer.parent));
+    if (!outer.isRoot) this.#backlog.add(() => (inner.parent = outer.running ?? outer.parent));
     return this.#storage.run(inner, work);
   }
 }

@@ -7,6 +7,7 @@ import type { Route } from "../providers/readers.js";
 import type { DropReason, Health } from "../support/health.js";
 import type { Backlog } from "./backlog.js";
 import { type ActiveTrace, activeTrace, type Scope, type Scopes } from "./context.js";
+import type { Reports } from "./reports.js";
 
 const MAX_OPEN = 5000;
 const MAX_AGE_MS = 2 * 60 * 60 * 1000;
@@ -18,6 +19,9 @@ export interface RecorderParts {
   interpreter: Interpreter;
   backlog: Backlog;
   scopes: Scopes;
+  reports: Reports;
+  /** Each emits what an adapter holds back in case more of it comes. */
+  unsettled: Set<() => void>;
   health: Health;
   clock: () => number;
   emit: (observation: Observation, call: CallDetails) => void;
@@ -102,6 +106,7 @@ export class Recorder {
     // Lets the copy of a `Request` object's body arrive.
     await nextTick();
     this.#backlog.drain();
+    for (const release of this.#parts.unsettled) release();
     this.#expire(timeAt(this.#parts.clock()));
   }
 
@@ -123,7 +128,9 @@ export class Recorder {
 
   #ask(call: Open, text: string | undefined): void {
     const origin = { ...call.scope.origin, ...call.trace.ids };
-    call.asked = this.#parts.interpreter.ask(call.route, text, origin, call.position);
+    const { interpreter, reports } = this.#parts;
+    const asked = interpreter.ask(call.route, text, origin, call.position);
+    call.asked = call.route.endpoint === "call" ? reports.addTo(asked, call.scope) : asked;
   }
 
   #read(number: number, call: Open, chunk: string | Uint8Array): void {
@@ -137,7 +144,7 @@ export class Recorder {
   }
 
   #finish(call: Open, asked: Asked): void {
-    const { interpreter, emit } = this.#parts;
+    const { interpreter, reports, emit } = this.#parts;
     const body = call.body.body();
     const observation = interpreter.conclude(asked, call.route, {
       body,
@@ -147,7 +154,10 @@ export class Recorder {
     });
     if (!observation) return;
     const { failure, awaiting, responseId } = observation.exchange;
-    if (failure === undefined) call.scope.running = awaiting && responseId;
+    if (failure === undefined) {
+      call.scope.running = awaiting && responseId;
+      reports.answered(asked, observation, call.scope);
+    }
     const milliseconds = performance.now() - call.began;
     emit(observation, { context: call.trace.context, requestModel: asked.exchange.model, milliseconds });
   }

@@ -1,4 +1,4 @@
-import type { StepContext } from "../providers/steps.js";
+import type { StepContext } from "../providers/context.js";
 import type { Health } from "../support/health.js";
 import { redact } from "../support/redact.js";
 

@@ -1,11 +1,13 @@
 import { isObject } from "../providers/json.js";
 import { InvalidInputError } from "../support/errors.js";
-import type { Health } from "../support/health.js";
+import { isAgentQuery, wrapAgentQuery } from "./agent-sdk.js";
 import { type AwsClient, isAwsClient, wrapAwsClient } from "./aws.js";
+import { isMcpClient, type McpClient, wrapMcpClient } from "./mcp.js";
+import type { RecorderParts } from "./recorder.js";
 import type { Fetch, Tap } from "./tap.js";
 
 /** A client of the Anthropic or OpenAI SDK, by the one method that wrapping needs. */
-export interface Client {
+interface Client {
   withOptions(options: object): this;
 }
 
@@ -19,18 +21,28 @@ interface Sdk extends Client {
 /** The settings that are objects. Any other object may be bound to the client that made it. */
 const SHARED_SETTINGS = new Set(["_options", "fetch", "fetchOptions", "logger", "middleware"]);
 
-/** Returns a copy of the client that records its calls. The original is left as it was. */
-export function wrapClient<C extends Client | AwsClient>(client: C, tap: Tap, health: Health): C {
+export interface WrapOptions {
+  /** For an MCP client: what to call its server. Default: the name that the server gives. */
+  server?: string;
+}
+
+export type Wrappable =
+  Client | AwsClient | McpClient | AsyncIterator<unknown> | ((parameters: never) => AsyncIterable<unknown>);
+
+/** Returns a client that records its calls. It is a copy, and the original is left as it was, but for MCP's. */
+export function wrapClient<C extends Wrappable>(client: C, tap: Tap, parts: RecorderParts, options?: WrapOptions): C {
+  if (isAgentQuery(client)) return wrapAgentQuery(client, parts);
   if (isAwsClient(client)) return wrapAwsClient(client, tap);
+  if (isMcpClient(client)) return wrapMcpClient(client, parts, options?.server);
   if (!isSdk(client)) {
     throw new InvalidInputError(
-      "wrap() takes a client of @anthropic-ai/sdk or openai. For any other client, pass it sight.fetch() as its fetch.",
+      "wrap() takes a client of @anthropic-ai/sdk, openai, the AWS SDK or the MCP SDK, or the Claude Agent SDK's query. For any other client, pass it sight.fetch() as its fetch.",
     );
   }
   try {
     return attach(copyOf(client), tap);
   } catch (error) {
-    health.warn("wrap", "this client refuses to be wrapped, so its calls are not recorded", error);
+    parts.health.warn("wrap", "this client refuses to be wrapped, so its calls are not recorded", error);
     return client;
   }
 }

@@ -1,4 +1,4 @@
-import type { CallStep, Exchange, ResultStep, SearchInput, SearchStep, StepId } from "./exchange.js";
+import type { CallStep, Exchange, ResultStep, SearchInput, SearchStep, Step, StepId } from "./exchange.js";
 import { type Tool, ToolSet, toolId } from "./tool.js";
 
 export interface Search extends SearchInput {
@@ -24,6 +24,8 @@ export interface Activity {
   added: ToolSet;
   /** Tools that the history says were called, in a reply that was not recorded. */
   unseenCalls: ToolSet;
+  /** A program ran, or still runs, and may have called any tool. */
+  hiddenCalls: boolean;
 }
 
 export function isRanked(search: Search): boolean {
@@ -31,13 +33,15 @@ export function isRanked(search: Search): boolean {
 }
 
 export function activityOf(exchanges: Exchange[]): Activity {
-  const log = new ActivityLog(searchToolsIn(exchanges));
+  const programs = exchanges.flatMap((exchange) => exchange.programs ?? []);
+  const log = new ActivityLog(searchToolsIn(exchanges), new ToolSet(programs.map(({ tool }) => tool)));
   exchanges.forEach((exchange, index) => {
+    log.readSteps(exchange.reported ?? []);
     // What the first request carries belongs to earlier turns.
     if (index > 0) log.readRequest(exchange);
     log.readResponse(exchange);
   });
-  return log.activity;
+  return { ...log.activity, hiddenCalls: log.hidesCalls || programs.some(({ unseen }) => unseen) };
 }
 
 /** A tool that returned tools once is a search tool, also where it found nothing. */
@@ -54,15 +58,27 @@ interface Issued {
 }
 
 class ActivityLog {
-  readonly activity: Activity = { searches: [], calls: [], added: new ToolSet(), unseenCalls: new ToolSet() };
+  readonly activity: Omit<Activity, "hiddenCalls"> = {
+    searches: [],
+    calls: [],
+    added: new ToolSet(),
+    unseenCalls: new ToolSet(),
+  };
   readonly #searchTools: Set<string>;
+  readonly #codeTools: ToolSet;
   readonly #issued = new Map<string, Issued>();
   readonly #inOrder: Issued[] = [];
   readonly #retrieved = new ToolSet();
   #trouble = false;
 
-  constructor(searchTools: Set<string>) {
+  constructor(searchTools: Set<string>, codeTools: ToolSet) {
     this.#searchTools = searchTools;
+    this.#codeTools = codeTools;
+  }
+
+  /** A program's calls come with the request that carries its result. */
+  get hidesCalls(): boolean {
+    return this.#inOrder.some(({ call, answered }) => call?.program === "unseen" || (call?.program && !answered));
   }
 
   readRequest(exchange: Exchange): void {
@@ -78,12 +94,16 @@ class ActivityLog {
   }
 
   readResponse(exchange: Exchange): void {
-    for (const step of exchange.steps) {
+    this.readSteps(exchange.steps);
+    if (!exchange.queued && !this.#endsOnResult(exchange)) this.#trouble = false;
+  }
+
+  readSteps(steps: Step[]): void {
+    for (const step of steps) {
       if (step.type === "search") this.#issueSearch(step);
       else if (step.type === "call") this.#issueCall(step);
       else this.#readHostedResult(step);
     }
-    if (!exchange.queued && !this.#endsOnResult(exchange)) this.#trouble = false;
   }
 
   #endsOnResult(exchange: Exchange): boolean {
@@ -114,6 +134,8 @@ class ActivityLog {
     const repeats = earlier?.call !== undefined && !earlier.answered && toolId(earlier.call.tool) === toolId(call.tool);
     if (repeats && call.tool.server !== undefined) return;
     const made: Call = { ...call, afterTrouble: this.#trouble || undefined };
+    // Running a program is no pick: the picks are in the program.
+    if (call.program !== undefined || this.#codeTools.has(call.tool)) made.builtin = true;
     this.activity.calls.push(made);
     this.#issue(call, { call: made, answered: false });
   }

@@ -46,7 +46,8 @@ function assessWith(turn: TurnRecord, labels: Label[], calledNext: Tool[]): Asse
   // Someone objected, so the turn cannot be assumed right either.
   if (read[0] || !rated) return { evidence: "none", ...read[0], abandoned: false, ambiguous };
   if (endedEmptyHanded(turn)) return assessEmptyHanded(turn, calledNext);
-  if (turn.called.size === 0 && !calledNothing(turn)) return { evidence: "none", abandoned: false };
+  const unseen = turn.hiddenCalls ? turn.calls.length === 0 : turn.called.size === 0 && !calledNothing(turn);
+  if (unseen) return { evidence: "none", abandoned: false };
 
   const needs = toolsCalled(turn).map((tool) => [tool]);
   return { evidence: "none", verdict: judge(turn, needs), abandoned: false };

@@ -40,6 +40,8 @@ export interface CallStep extends StepId {
   /** One of the provider's own tools, such as web search. */
   builtin?: true;
   fromCode?: true;
+  /** The app's own tool that runs the model's program, and whether the calls which that makes are reported. */
+  program?: "reported" | "unseen";
   invalidArguments?: true;
   arguments?: string;
 }
@@ -103,6 +105,10 @@ export interface Exchange extends Origin {
   order?: string;
   /** The request offers a search that the app runs, so some tools may never reach the wire. */
   ownSearch?: true;
+  /** It offers a gateway or a code tool, so the model can call tools that are not on the wire. */
+  indirect?: true;
+  /** `complete`: the lists name every tool, though the app runs the search. `partial`: one that they lack may be at hand. */
+  listing?: "complete" | "partial";
   /** Deferred tools that the history makes callable. When continuing: those the app added. */
   loaded?: Tool[];
   removed?: Tool[];
@@ -111,6 +117,10 @@ export interface Exchange extends Origin {
   text?: string;
   /** The latest results that the request carries. */
   results: ResultStep[];
+  /** What the app says happened just before the request: a pre-filter's search, or what programs searched and called. */
+  reported?: Step[];
+  /** The tools that ran those programs. `unseen`: some of their calls could not be told from another turn's. */
+  programs?: { tool: Tool; unseen?: true }[];
 
   steps: Step[];
   /** The reply needs another exchange: it calls a tool that the app runs, or it is paused. */

@@ -36,13 +36,19 @@ export class Reach {
   readonly #unlisted: CatalogueTool[];
   readonly #hiddenContext: boolean;
   readonly #hiddenBySearch: boolean;
+  /** With a gateway or a code tool and no search, there is nothing to find: every tool can be called. */
+  readonly #allAtHand: boolean;
 
   constructor(exchanges: Members, activity: Activity, catalogues: Catalogue[], inherited: Carry | undefined) {
     const [first] = exchanges;
     const held = first.context === "held" ? (inherited ?? { loaded: [], hidden: true }) : undefined;
     const listed = new Set(catalogues.map((catalogue) => catalogue.server));
+    const prefiltered = activity.searches.some(({ mode }) => mode === "prefilter");
     const ownSearch =
-      exchanges.some((exchange) => exchange.ownSearch) || activity.searches.some(({ mode }) => mode === "custom");
+      prefiltered ||
+      exchanges.some((exchange) => exchange.ownSearch) ||
+      activity.searches.some(({ mode }) => mode === "custom");
+    const indirect = exchanges.some((exchange) => exchange.indirect ?? exchange.programs);
 
     this.retrieved = new ToolSet(activity.searches.flatMap((search) => search.results));
     this.#exchanges = exchanges;
@@ -54,7 +60,9 @@ export class Reach {
     this.#removedAtEnd = new ToolSet(exchanges.at(-1)?.removed);
     this.#unlisted = catalogues.flatMap((each) => indexOf(each).wholeServers).filter((it) => !listed.has(it.server));
     this.#hiddenContext = !first.opens || first.context === "hidden" || held?.hidden === true;
-    this.#hiddenBySearch = ownSearch && !this.#declared;
+    const mayHide = first.listing === "partial" || indirect || (ownSearch && first.listing !== "complete");
+    this.#hiddenBySearch = mayHide && !this.#declared;
+    this.#allAtHand = indirect && !ownSearch;
   }
 
   get #declared(): Catalogue | undefined {
@@ -111,8 +119,9 @@ export class Reach {
   #listsBeforeFinding(tool: Tool): Catalogue[] {
     const finds = (step: Step): boolean => step.type === "result" && new ToolSet(step.found).has(tool);
     const sent = new Set(this.atStart.map(({ id }) => id));
-    for (const [index, { results, catalogues, steps }] of this.#exchanges.entries()) {
-      if (index > 0 && results.some(finds)) break;
+    if (this.#exchanges[0].reported?.some(finds)) return [];
+    for (const [index, { reported, results, catalogues, steps }] of this.#exchanges.entries()) {
+      if (index > 0 && (results.some(finds) || reported?.some(finds))) break;
       for (const id of catalogues) sent.add(id);
       if (steps.some(finds)) break;
     }
@@ -122,6 +131,8 @@ export class Reach {
   /** The app's own list says that a tool exists, and only the wire whether it is deferred. */
   #isCallable(id: string, lists: Catalogue[]): boolean {
     const entries = lists.flatMap((list) => (list.source === "app" ? [] : (indexOf(list).byId.get(id) ?? [])));
+    const isSent = lists.some((list) => list.source === "request" && indexOf(list).byId.has(id));
+    if (this.#allAtHand && !isSent) return true;
     if (entries.length > 0) return entries.some((entry) => !entry.deferred);
     const servers = lists.flatMap((list) => indexOf(list).wholeServers).filter((it) => this.#unlisted.includes(it));
     return servers.some((server) => id.startsWith(`${server.server}.`) && this.#isOpen(server));
@@ -143,12 +154,13 @@ export class Reach {
   #unseenStanding(tool: Tool, retrieved: boolean): Standing {
     const homes = [
       ...this.#homesOf(tool).map((server) => this.#isOpen(server)),
-      ...(this.#hiddenBySearch && tool.server === undefined ? [false] : []),
+      ...(this.#hiddenBySearch && (tool.server === undefined || this.#allAtHand) ? [this.#allAtHand] : []),
     ];
     const atHand = !retrieved && homes.length > 0 && homes.every(Boolean);
     const unseenRequest = this.#catalogues.length === 0 && this.#hiddenContext;
     const inCatalogue = retrieved || homes.length > 0 || this.#hiddenBySearch || unseenRequest;
-    const maybeAtHand = !atHand && inCatalogue && (this.#hiddenContext || (!retrieved && homes.includes(true)));
+    const mayBeOpen = !retrieved && (homes.includes(true) || this.#exchanges[0].listing === "partial");
+    const maybeAtHand = !atHand && inCatalogue && (this.#hiddenContext || mayBeOpen);
     return { inCatalogue, atHand, retrieved, maybeAtHand };
   }
 

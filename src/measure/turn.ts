@@ -14,11 +14,12 @@ export interface TurnRecord {
   searches: Search[];
   /** The model's choices from the catalogue, in order. */
   calls: Call[];
-  /** Calls of the provider's own tools. They can meet a need, but are never a wrong pick. */
+  /** Calls of the provider's own tools, and of the app's code tool. They can meet a need, but are never a wrong pick. */
   builtinCalls: Call[];
   /** Everything called, built-in or not, in order. */
   called: ToolSet;
   unseenCalls: ToolSet;
+  hiddenCalls: boolean;
   reach: Reach;
   /** Its beginning was never recorded, so it enters no rate. */
   partial: boolean;
@@ -44,6 +45,7 @@ export function assembleTurn(
     builtinCalls: activity.calls.filter((call) => call.builtin),
     called: new ToolSet(activity.calls.map((call) => call.tool)),
     unseenCalls: activity.unseenCalls,
+    hiddenCalls: activity.hiddenCalls,
     reach: new Reach(exchanges, activity, catalogues.filter(isDefined), inherited),
     partial: !first.opens,
     forced: exchanges.some((exchange) => exchange.forced),

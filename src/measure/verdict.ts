@@ -104,8 +104,8 @@ function fateOf(turn: TurnRecord, need: Need): Fate {
 
   const unanswered = !atHand && !retrieved && turn.searches.some((search) => search.state === "unanswered");
   // Hits are left out with the misses: counting only the hits that can be seen would raise recall.
-  const hiddenRetrieval = !atHand && (first("maybeAtHand") !== undefined || unanswered);
-  const hiddenCall = !met && need.some((tool) => turn.unseenCalls.has(tool));
+  const hiddenRetrieval = !atHand && (first("maybeAtHand") !== undefined || unanswered || turn.hiddenCalls);
+  const hiddenCall = !met && (turn.hiddenCalls || need.some((tool) => turn.unseenCalls.has(tool)));
   const offered = (atHand ?? retrieved) !== undefined;
   const firstRanked = turn.searches.find(isRanked);
 
@@ -126,6 +126,7 @@ function fateOf(turn: TurnRecord, need: Need): Fate {
 function outcomeOf(turn: TurnRecord, fates: Fate[], unexpected: Tool[], wrongArguments: boolean): Outcome {
   const unmet = fates.filter((fate) => !fate.met);
   if (fates.length === 0 && unexpected.length > 0) return "needless_call";
+  if (fates.length === 0 && turn.hiddenCalls) return "unknown";
   if (fates.some((fate) => !fate.inCatalogue)) return "not_in_catalogue";
   if (unmet.some((fate) => fate.obscured)) return "unknown";
   if (unmet.some((fate) => !fate.offered)) {

@@ -49,6 +49,7 @@ function readRequest(body: Json): WireRequest {
       return blocks.flatMap((block) => readBlock(block, role));
     }),
     forced: choice.type === "tool" ? nameOf(choice.name) : undefined,
+    strictReferences: true,
   };
 }
 

@@ -96,6 +96,6 @@ export function replaysSearchAlone(items: Item[]): boolean {
   return sinceCompaction(items).some((item) => item.type === "search" && !answered.has(item.id));
 }
 
-function sinceCompaction(items: Item[]): Item[] {
+export function sinceCompaction(items: Item[]): Item[] {
   return items.slice(items.findLastIndex((item) => item.type === "compaction") + 1);
 }

@@ -1,14 +1,17 @@
-import { SearchTools } from "./own-search.js";
+import type { StepContext } from "./context.js";
+import { DeclaredCatalogue, declaredOffers } from "./declared.js";
 import { Recent } from "./recent.js";
-import type { StepContext } from "./steps.js";
+import { type CallTool, Gateways, Role, type SearchTool, SearchTools } from "./roles.js";
 import { ToolCache } from "./tool-cache.js";
-import { declaredList, type ToolList } from "./tool-list.js";
+import type { ToolList } from "./tool-list.js";
 import { Versions } from "./versions.js";
 
 const MAX_REMEMBERED = 10_000;
 
 export interface InterpreterOptions {
-  searchTools: readonly string[];
+  searchTools: readonly (string | SearchTool)[];
+  callTools?: readonly (string | CallTool)[];
+  codeTools?: readonly string[];
   catalogue?: readonly unknown[];
   keep: StepContext["keep"];
 }
@@ -22,16 +25,29 @@ export class Memory {
   /** The marks of paused replies. One that holds only text looks like a prefill when it is sent back. */
   readonly pausedReplies = new Recent<string>(MAX_REMEMBERED);
   readonly searchTools: SearchTools;
-  readonly declared: ToolList[];
+  readonly gateways: Gateways;
+  readonly codeTools: Role;
+  readonly catalogue: DeclaredCatalogue;
   readonly keep: StepContext["keep"];
+  /** An MCP client has been wrapped. */
+  seesIntoCode = false;
 
-  constructor({ searchTools, catalogue, keep }: InterpreterOptions) {
+  constructor({ searchTools, callTools = [], codeTools = [], catalogue, keep }: InterpreterOptions) {
     this.searchTools = new SearchTools(searchTools);
-    this.declared = catalogue ? [declaredList(catalogue)] : [];
+    this.gateways = new Gateways(callTools);
+    this.codeTools = new Role(codeTools);
+    this.catalogue = new DeclaredCatalogue(catalogue && declaredOffers(catalogue), (list) => this.gateways.anyIn(list));
     this.keep = keep;
   }
 
+  get declared(): ToolList[] {
+    return this.catalogue.lists;
+  }
+
   contextWith(lists: StepContext["lists"]): StepContext {
-    return { lists, searchTools: this.searchTools, keep: this.keep };
+    const { searchTools, gateways, codeTools, seesIntoCode, keep } = this;
+    const everListed: StepContext["everListed"] = (tool) =>
+      lists.some((list) => list.find(tool)) || this.tools.holds(tool);
+    return { lists, searchTools, gateways, codeTools, seesIntoCode, everListed, keep };
   }
 }

@@ -80,6 +80,8 @@ export interface WireRequest {
   thread?: string;
   /** Its tools are in a prompt that the provider stores. */
   storedTools?: boolean;
+  /** The provider refuses a history that refers to a tool which the request does not list. */
+  strictReferences?: boolean;
   /** The endpoint also serves models of other formats, and this request is for one of those. */
   foreign?: boolean;
 }

@@ -1,15 +1,28 @@
 import { randomUUID } from "node:crypto";
 import type { Exchange, Origin } from "../measure/exchange.js";
-import { type HumanTurn, isAnswer, lastTurns, loadedBy, replaysSearchAlone, runsOf, wasActedOn } from "./history.js";
+import { type Tool, ToolSet, WHOLE_SERVER } from "../measure/tool.js";
+import { type StepContext, scoped } from "./context.js";
+import {
+  type HumanTurn,
+  isAnswer,
+  lastTurns,
+  loadedBy,
+  replaysSearchAlone,
+  runsOf,
+  sinceCompaction,
+  wasActedOn,
+} from "./history.js";
 import { nameOf } from "./identity.js";
 import { array } from "./json.js";
 import { leadOf, marksToFollow, replyMarks, type Setting } from "./marks.js";
 import type { Memory } from "./memory.js";
 import { type Item, NO_USAGE, type Reader, type WireRequest } from "./reader.js";
 import type { Route } from "./readers.js";
-import { latestResults, learnSearchTools, revealedBy, type StepContext, scoped } from "./steps.js";
+import { latestResults, learnSearchTools, namedInResults, revealedBy } from "./steps.js";
 import { ToolList } from "./tool-list.js";
+import type { Revealed } from "./versions.js";
 
+const MAX_DANGLING = 20;
 const NO_TOOLS = new ToolList([], "request");
 
 /** All that is kept of a request while its response is awaited. It holds no part of the body. */
@@ -21,6 +34,8 @@ export interface Asked extends Setting {
   /** It starts a conversation at the provider with items already in it. */
   seedsThread?: boolean;
   foreign?: boolean;
+  /** Tools that its history refers to and that it does not list, should it be refused. */
+  dangling?: Tool[];
 }
 
 /** What a request that cannot be seen comes to. */
@@ -49,28 +64,54 @@ export function ask(memory: Memory, reader: Reader, text: string | undefined, bl
   const { body, list } = parsed;
   const request = reader.readRequest(body);
   const { items, thread, foreign } = request;
+  memory.catalogue.learnSpelling(list);
   const context = memory.contextWith([list, ...memory.tools.listings(list, items), ...memory.declared]);
   learnSearchTools(items, context);
 
   const turns = lastTurns(items, JSON.stringify([blank.agent, blank.conversation]));
   const { current } = turns;
   const opens = opensTurn(memory, request, current);
+  const revealed = revealedBy(items, context);
+  const offers = offersOf(context);
+  // In mid-turn the app's answers go in `results`, to be paired with their calls.
+  const loading = opens ? items : current.items.filter((item) => !isAnswer(item));
+  const foundEarlier = opens && offers.indirect ? namedInResults(sinceCompaction(items), context) : [];
   const exchange: Exchange = {
     ...blank,
     model: nameOf(body.model) ?? blank.model,
     opens,
     follows: marksToFollow(request, turns, opens),
     context: contextOf(memory, request, opens),
-    ...versionOf(memory, items, context),
-    // In mid-turn the app's answers go in `results`, to be paired with their calls.
-    ...changesIn(opens ? items : current.items.filter((item) => !isAnswer(item)), context),
-    ownSearch: memory.searchTools.anyIn(list) || undefined,
+    ...versionOf(memory, list, revealed),
+    ...changesIn([...loading, { type: "load", tools: foundEarlier }], context),
+    ...offers,
     forced: forcesCall(request, context) || undefined,
     text: opens ? memory.keep(() => current.text) : undefined,
     results: opens ? [] : latestResults(current.items, context),
   };
   const setting = { history: current.hash, lead: leadOf(runsOf(items)) };
-  return { exchange, lists: context.lists, ...setting, thread, foreign, seedsThread: array(body.items).length > 0 };
+  const dangling = request.strictReferences ? unlisted(revealed.referenced, list) : undefined;
+  const seedsThread = array(body.items).length > 0;
+  return { exchange, lists: context.lists, ...setting, thread, foreign, dangling, seedsThread };
+}
+
+/** What the wire's lists offer besides tools: a search that the app runs, or a way to call tools that they lack. */
+export function offersOf({
+  lists,
+  searchTools,
+  gateways,
+  codeTools,
+}: StepContext): Pick<Exchange, "ownSearch" | "indirect"> {
+  const sent = lists.filter(({ catalogue }, index) => index === 0 || catalogue.server !== undefined);
+  return {
+    ownSearch: sent.some((list) => list.ownSearch || searchTools.anyIn(list)) || undefined,
+    indirect: sent.some((list) => gateways.anyIn(list) || codeTools.anyIn(list)) || undefined,
+  };
+}
+
+function unlisted(tools: Tool[], list: ToolList): Tool[] | undefined {
+  const missing = tools.filter((tool) => !list.find(tool) && !list.find({ ...tool, name: WHOLE_SERVER }));
+  return missing.length > 0 ? [...new ToolSet(missing)].slice(0, MAX_DANGLING) : undefined;
 }
 
 function opensTurn(memory: Memory, { previousResponse, thread }: WireRequest, current: HumanTurn): boolean {
@@ -91,10 +132,10 @@ function contextOf(memory: Memory, request: WireRequest, opens: boolean): Exchan
   return refersBack || holdsHistory(memory, thread) ? "held" : undefined;
 }
 
-function versionOf(memory: Memory, items: Item[], context: StepContext): Pick<Exchange, "version" | "order"> {
+function versionOf(memory: Memory, list: ToolList, revealed: Revealed): Pick<Exchange, "version" | "order"> {
   const [declared] = memory.declared;
   if (declared) return { version: declared.version(), order: declared.order };
-  return memory.versions.of(context.lists[0], revealedBy(items, context));
+  return memory.versions.of(list, revealed);
 }
 
 function changesIn(items: Item[], context: StepContext): Pick<Exchange, "loaded" | "removed"> {
@@ -102,7 +143,14 @@ function changesIn(items: Item[], context: StepContext): Pick<Exchange, "loaded"
   return { ...(loaded.length > 0 && { loaded }), ...(removed.length > 0 && { removed }) };
 }
 
-/** A forced search still leaves the model to choose among its results. */
-function forcesCall({ forced: name }: WireRequest, { lists: [list], searchTools }: StepContext): boolean {
-  return name !== undefined && list.find({ name })?.kind !== "search" && !searchTools.has({ name }, list);
+/** A forced search, gateway or program still leaves the model to choose a tool. */
+function forcesCall({ forced: name }: WireRequest, context: StepContext): boolean {
+  const {
+    lists: [list],
+    searchTools,
+    gateways,
+    codeTools,
+  } = context;
+  if (name === undefined || list.find({ name })?.kind === "search") return false;
+  return ![searchTools, gateways, codeTools].some((role) => role.has({ name }, list));
 }

@@ -4,8 +4,8 @@ import { digest, isUnique, nameOf, referenceOf } from "./identity.js";
 import { type Json, stringify } from "./json.js";
 import { exactMarks, itemMarks, marksResumedBy, replyMarks } from "./marks.js";
 import type { Memory } from "./memory.js";
-import { type Item, isAction, NO_USAGE, type WireResponse } from "./reader.js";
-import type { Asked } from "./request.js";
+import { type CallItem, type Item, isAction, NO_USAGE, type WireResponse } from "./reader.js";
+import { type Asked, offersOf } from "./request.js";
 import { stepsOf } from "./steps.js";
 import type { ToolList } from "./tool-list.js";
 
@@ -13,13 +13,16 @@ export interface Observation {
   exchange: Exchange;
   /** The catalogues that the exchange names. */
   lists: ToolList[];
+  /** The calls that the app is now to run, with their arguments. They are not stored. */
+  pending?: CallItem[];
 }
 
 /** It keeps its minted id, so that every attempt counts and none takes the place of a retry that succeeds. */
-export function failed({ exchange }: Asked, failure: string, usage: Usage = NO_USAGE): Observation {
+export function failed({ exchange, dangling }: Asked, failure: string, usage: Usage = NO_USAGE): Observation {
   const { id, position, api, model, agent, probe } = exchange;
   const nothing = { opens: false, follows: [], marks: [], catalogues: [], results: [], steps: [] };
-  return { exchange: { ...nothing, id, position, api, model, agent, probe, failure, usage }, lists: [] };
+  const cause = { failure, dangling: failure === "http_400" ? dangling : undefined };
+  return { exchange: { ...nothing, id, position, api, model, agent, probe, ...cause, usage }, lists: [] };
 }
 
 /** The output of a background response continues the exchange that queued it. A poll with no news is nothing. */
@@ -48,6 +51,8 @@ export function answered(memory: Memory, asked: Asked, body: Json, response: Wir
     ...request,
     ...(resumed.length > 0 && { opens: false, follows: resumed }),
     id: responseId === undefined ? request.id : idOf(responseId, asked, body, response),
+    // A server that the provider lists only now may be a gateway.
+    ...(context.lists.length > asked.lists.length && offersOf(context)),
     model: nameOf(response.model) ?? request.model,
     responseId,
     marks: marksOf(responseId, asked, response),
@@ -58,7 +63,8 @@ export function answered(memory: Memory, asked: Asked, body: Json, response: Wir
     usage,
     skipped: items.filter((item) => item.type === "unknown").length || undefined,
   };
-  return { exchange, lists };
+  const pending = items.filter((item) => item.type === "call").filter(({ hosted }) => !hosted);
+  return { exchange, lists, pending };
 }
 
 function queuedId(responseId: string): string {

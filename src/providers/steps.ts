@@ -1,32 +1,37 @@
 import type { CallStep, ResultStep, Step, StepId } from "../measure/exchange.js";
-import type { Tool } from "../measure/tool.js";
+import { compareText } from "../measure/order.js";
+import { type Tool, toolId } from "../measure/tool.js";
+import { respelt, type StepContext, scoped } from "./context.js";
 import { isAnswer, runsOf } from "./history.js";
 import { isUnique } from "./identity.js";
 import { isObject, parse, stringify, textOf } from "./json.js";
-import { isSortedByName, ownMode, queryOf, type SearchTools, toolsInText } from "./own-search.js";
 import { type CallItem, type Item, isAction, type ResultItem } from "./reader.js";
-import type { ToolList } from "./tool-list.js";
+import { searchInput } from "./search-input.js";
+import { toolsInText } from "./search-results.js";
 import type { Revealed } from "./versions.js";
 
 /** Frameworks slip invented calls in after the real ones, so the newest results are not always the last. */
 const RUNS_OF_RESULTS = 3;
 /** A longer result is neither empty nor a bare error, and is not worth parsing. */
 const SHORT_RESULT = 2000;
-
-export interface StepContext {
-  /** The request's tools, and then any other list that defines some. */
-  lists: [ToolList, ...ToolList[]];
-  searchTools: SearchTools;
-  /** Returns what may be kept of a piece of text: nothing, unless the app asked for it. */
-  keep: (text: () => string | undefined) => string | undefined;
-}
-
-export function scoped({ lists }: StepContext, tool: Tool): Tool {
-  return lists[0].scope(tool, lists);
-}
+/** Five results fall in alphabetical order by chance once in 120 searches. */
+const SORTED_FROM = 5;
 
 function idOf({ id, itemId }: StepId): StepId {
   return isUnique(id) || itemId === undefined ? { id } : { id, itemId };
+}
+
+/** The call as the measures see it: with its scope, and with a gateway's inner tool in the gateway's place. */
+export function resolved(call: CallItem, context: StepContext): CallItem {
+  const { gateways } = context;
+  const tool = scoped(context, call.tool);
+  const isGateway = !call.builtin && gateways.has(tool, listOf(tool, context));
+  const inner = isGateway ? gateways.unwrap(tool, call.input) : undefined;
+  return inner ? { ...call, tool: respelt(context, inner.tool), input: inner.input } : { ...call, tool };
+}
+
+function listOf(tool: Tool, { lists }: StepContext): StepContext["lists"][0] | undefined {
+  return lists.find((list) => list.find(tool));
 }
 
 /** What a response's items come to. */
@@ -34,54 +39,58 @@ export function stepsOf(items: Item[], context: StepContext): Step[] {
   return items.flatMap((item): Step[] => {
     if (item.type === "result") return [resultStep(item, undefined, context)];
     if (!isAction(item)) return [];
-    if (item.type === "call" && !isOwnSearch(item, context)) {
-      // An id such as `call_0` may have been a search's last time.
-      context.searchTools.callIds.delete(item.id);
-      return [callStep(item, context)];
-    }
-    if (item.type === "call") context.searchTools.callIds.add(item.id);
-    const mode = item.type === "search" && item.mode !== "custom" ? item.mode : ownMode(item.input);
-    return [{ type: "search", ...idOf(item), mode, query: context.keep(() => queryOf(item.input)) }];
+    if (item.type === "search")
+      return [{ type: "search", ...idOf(item), ...searchInput(item.input, item.mode, context) }];
+    const call = resolved(item, context);
+    const searches = isOwnSearch(call, context);
+    context.searchTools.noteCall(call.id, searches ? call.tool : undefined);
+    return [
+      searches
+        ? { type: "search", ...idOf(call), ...searchInput(call.input, "custom", context) }
+        : callStep(call, context),
+    ];
   });
 }
 
-function isOwnSearch(call: CallItem, context: StepContext): boolean {
-  return !call.builtin && context.searchTools.has(scoped(context, call.tool), context.lists[0]);
+function isOwnSearch({ builtin, tool }: CallItem, { searchTools, lists }: StepContext): boolean {
+  return !builtin && searchTools.has(tool, lists[0]);
 }
 
-function callStep(item: CallItem, context: StepContext): CallStep {
-  const { input, builtin, caller } = item;
-  const tool = scoped(context, item.tool);
-  const definer = context.lists.find((list) => list.find(tool));
-  const invalid = !builtin && (input === undefined || definer?.accepts(tool, input) === false);
+function callStep(call: CallItem, context: StepContext): CallStep {
+  const { tool, input, builtin, caller } = call;
+  const invalid = !builtin && (input === undefined || listOf(tool, context)?.accepts(tool, input) === false);
+  const runsCode = context.codeTools.has(tool);
   return {
     type: "call",
-    ...idOf(item),
+    ...idOf(call),
     tool,
     builtin: builtin || undefined,
     fromCode: caller !== undefined || undefined,
+    program: runsCode ? (context.seesIntoCode ? "reported" : "unseen") : undefined,
     invalidArguments: invalid || undefined,
     arguments: builtin ? undefined : context.keep(() => (typeof input === "string" ? input : stringify(input))),
   };
 }
 
 /** Each result of a history that the app wrote, with the call that it answers. */
-function* answers(items: Item[]): Generator<[ResultItem, CallItem | undefined]> {
+function* answers(items: Item[], context: StepContext): Generator<[ResultItem, CallItem | undefined]> {
   const calls = new Map<string, CallItem>();
   for (const item of items) {
     if (item.type === "call") calls.set(item.id, item);
-    else if (item.type === "result" && !item.hosted) yield [item, calls.get(item.id)];
+    else if (item.type === "result" && !item.hosted) {
+      const call = calls.get(item.id);
+      yield [item, call && resolved(call, context)];
+    }
   }
 }
 
+/** A tool that returned references to tools is a search tool from then on. */
 export function learnSearchTools(items: Item[], context: StepContext): void {
-  for (const [result, call] of answers(items)) {
-    if (call && result.found) context.searchTools.learn(scoped(context, call.tool));
-  }
+  for (const [result, call] of answers(items, context)) if (call && result.found) context.searchTools.learn(call.tool);
 }
 
 export function revealedBy(items: Item[], context: StepContext): Revealed {
-  const plain = [...answers(items)].filter(([result, call]) => call && !result.found && isOwnSearch(call, context));
+  const plain = [...answers(items, context)].filter(([result, call]) => call && !result.found);
   const referenced = items.flatMap((item) => (item.type === "result" ? (item.found ?? []) : []));
   return {
     named: plain.flatMap(([result, call]) => foundBy(result, call, context) ?? []),
@@ -89,34 +98,56 @@ export function revealedBy(items: Item[], context: StepContext): Revealed {
   };
 }
 
+/** What searches returned in plain results, whoever ran them. Through a gateway, that makes a tool callable. */
+export function namedInResults(items: Item[], context: StepContext): Tool[] {
+  const asOwn = items.map((item) => (item.type === "result" ? { ...item, hosted: false } : item));
+  return revealedBy(asOwn, context).named;
+}
+
 /** The latest results among a turn's items. Where ids repeat, the last result of an id is the new one. */
 export function latestResults(items: Item[], context: StepContext): ResultStep[] {
   const runs = runsOf(items).filter((run) => run.some(isAnswer));
   const recent = new Set(runs.slice(-RUNS_OF_RESULTS).flat());
   const latest = new Map(
-    [...answers(items)].filter(([result]) => recent.has(result)).map((pair) => [pair[0].id, pair]),
+    [...answers(items, context)].filter(([result]) => recent.has(result)).map((pair) => [pair[0].id, pair]),
   );
   return [...latest.values()].map(([result, call]) => resultStep(result, call, context));
 }
 
 function foundBy(result: ResultItem, call: CallItem | undefined, context: StepContext): Tool[] | undefined {
-  const isSearch = call ? isOwnSearch(call, context) : context.searchTools.callIds.has(result.id);
-  const found = result.found ?? (isSearch ? toolsInText(textOf(result.content), context.lists) : undefined);
-  return found?.map((tool) => scoped(context, tool));
+  if (result.found) return result.found.map((tool) => scoped(context, tool));
+  const { searchTools, gateways, lists } = context;
+  const search = call ? isOwnSearch(call, context) && call.tool : searchTools.calledAs(result.id);
+  if (!search) return undefined;
+
+  const text = textOf(result.content);
+  const loadsByReference = lists[0].defers && !lists.some((list) => gateways.anyIn(list));
+  const known = {
+    has: (name: string) => listOf({ name }, context) !== undefined,
+    complete: loadsByReference || lists.some(({ catalogue }) => catalogue.source === "app"),
+  };
+  const found = searchTools.hookedResults(search, text) ?? toolsInText(text, known);
+  // Where only a reference can load a tool, any other answer found nothing.
+  return found?.map((tool) => respelt(context, tool)) ?? (loadsByReference ? [] : undefined);
 }
 
 function resultStep(result: ResultItem, call: CallItem | undefined, context: StepContext): ResultStep {
   const found = foundBy(result, call, context);
   const shape = shapeOf(result.content);
   const error = result.error ?? (shape === "error" && !found?.length ? "error" : undefined);
-  const step: ResultStep = { type: "result", ...idOf(call ?? result), tool: call && scoped(context, call.tool), error };
+  const step: ResultStep = { type: "result", ...idOf(call ?? result), tool: call?.tool, error };
   if (!found) return { ...step, empty: shape === "empty" || undefined };
   return {
     ...step,
     found,
-    unordered: result.unordered || (!result.hosted && isSortedByName(found)) || undefined,
-    search: call && { mode: ownMode(call.input), query: context.keep(() => queryOf(call.input)) },
+    unordered: result.unordered || (!(result.hosted && result.found) && isSortedByName(found)) || undefined,
+    search: call && searchInput(call.input, "custom", context),
   };
+}
+
+export function isSortedByName(tools: Tool[]): boolean {
+  const names = tools.map(toolId);
+  return names.length >= SORTED_FROM && names.every((name, index) => compareText(names[index - 1] ?? "", name) <= 0);
 }
 
 /** Only Anthropic's format has a flag for a failed tool; elsewhere the result itself has to say so. */

@@ -1,3 +1,4 @@
+import type { Tool } from "../measure/tool.js";
 import { isObject, type Json, object, objects, parse } from "./json.js";
 import type { Item, Reader } from "./reader.js";
 import { ToolList } from "./tool-list.js";
@@ -46,6 +47,10 @@ export class ToolCache {
     return [...latest].map(([server, tools]) =>
       this.#intern(`${request.serverSettings} ${server}`, tools, () => request.listing(server, tools)),
     );
+  }
+
+  holds(tool: Tool): boolean {
+    return this.#entries.some(({ list }) => list.find(tool));
   }
 
   #find(scope: string, matches: (text: string) => boolean): Entry | undefined {

@@ -1,8 +1,8 @@
 import { type Catalogue, type CatalogueTool, indexOf } from "../measure/catalogue.js";
 import { groupBy, sum, uniqueBy } from "../measure/collections.js";
 import { bareTool, type Tool, toolId, WHOLE_SERVER } from "../measure/tool.js";
-import { digest, mcpToolOf, toolOf } from "./identity.js";
-import { type Json, object } from "./json.js";
+import { digest, mcpToolOf } from "./identity.js";
+import type { Json } from "./json.js";
 import type { Offer } from "./reader.js";
 import { type ArgumentCheck, argumentCheck } from "./schema.js";
 
@@ -71,6 +71,11 @@ export class ToolList implements CatalogueRecord {
     return indexOf(this.catalogue).byId.get(toolId(tool));
   }
 
+  /** As JSON. */
+  definitionOf(tool: Tool): string | undefined {
+    return this.definitions.get(this.find(tool)?.hash ?? "");
+  }
+
   /** A hash of the definitions, whatever their order and deferral, less any that a search put on the wire. */
   version(revealed: Tool[] = []): string {
     const less = addUp(uniqueBy(revealed, toolId).flatMap((tool) => this.find(tool) ?? []));
@@ -112,20 +117,4 @@ export class ToolList implements CatalogueRecord {
     this.#checks.set(hash, check);
     return check(input);
   }
-}
-
-/** The app's `catalogue` option: names, or definitions as Anthropic, OpenAI or MCP write them. */
-export function declaredList(tools: readonly unknown[]): ToolList {
-  const read = (entry: unknown, namespace?: unknown): Offer[] => {
-    const outer = typeof entry === "string" ? { name: entry } : object(entry);
-    if (Array.isArray(outer.tools)) return outer.tools.flatMap((member) => read(member, outer.name));
-    const tool = object(outer.function ?? outer);
-    if (typeof tool.name !== "string") return [];
-    const schema = tool.input_schema ?? tool.inputSchema ?? tool.parameters;
-    return [{ ...toolOf(tool.name, namespace), deferred: true, description: tool.description, schema }];
-  };
-  return new ToolList(
-    tools.flatMap((tool) => read(tool)),
-    "app",
-  );
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Queue } from "../../src/capture/queue.js";
-import { declaredList } from "../../src/providers/tool-list.js";
+import { ToolList } from "../../src/providers/tool-list.js";
 import { Health } from "../../src/support/health.js";
 
 function setUp(limits = {}) {
@@ -21,7 +21,7 @@ function setUp(limits = {}) {
   return { queue, store, warnings, offer, dropped: () => Object.fromEntries(health.dropped) };
 }
 
-const bigCatalogue = () => declaredList([{ name: "big", description: "x".repeat(5000) }]);
+const bigCatalogue = () => new ToolList([{ name: "big", deferred: true, description: "x".repeat(5000) }], "app");
 
 describe("the queue", () => {
   it("drops the newest when it is full by count, with one warning", async () => {
