@@ -115,6 +115,15 @@ describe("toolsight proxy", () => {
     ]);
   });
 
+  it("exports its spans into the caller's trace", async () => {
+    const proxy = await proxyCommand(["--upstream", (await mockProvider()).url], { OTEL_TRACES_EXPORTER: "console" });
+    await send(proxy.url, { headers: { traceparent: `00-${TRACE_ID}-b7ad6b7169203331-01` } });
+    const { stdout } = await proxy.stop();
+
+    expect([...new Set(stdout.match(/(?<=traceId: ')\w+/g))]).toEqual([TRACE_ID]);
+    expect(stdout).toContain("b7ad6b7169203331");
+  });
+
   it("lets a call finish after SIGTERM, and stores it", async () => {
     const store = join(newFolder(), "t.db");
     const upstream = await rawUpstream((response, call) => (call.held = response).write(REPLY.events[0]));

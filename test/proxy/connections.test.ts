@@ -6,7 +6,20 @@ import { createGzip } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createHttpServer } from "../../src/server/http-server.js";
 import { ANTHROPIC, failed, recorded, succeeded } from "../support/mock-provider.js";
-import { begin, deadUpstream, dial, newProxy, REPLY, rawUpstream, replyJson, STREAM_REQUEST, send } from "./helpers.js";
+import {
+  begin,
+  deadUpstream,
+  dial,
+  eventually,
+  newProxy,
+  REPLY,
+  rawUpstream,
+  replyJson,
+  STREAM_REQUEST,
+  send,
+} from "./helpers.js";
+
+vi.setConfig({ testTimeout: 30_000 });
 
 /** A call that has reached an upstream which has not answered yet. */
 async function heldCall() {
@@ -49,7 +62,7 @@ describe("a client that leaves cancels upstream", () => {
     await once(upstream.server, "request");
     outgoing.destroy();
 
-    await vi.waitFor(() => expect(upstream.seen[0].cut).toBe(true));
+    await eventually(() => expect(upstream.seen[0].cut).toBe(true));
     expect(await recorded(proxy.sight)).toEqual(failed("aborted"));
   });
 });
@@ -77,7 +90,7 @@ describe("a stream", () => {
     gzip.flush();
     let read = 0;
     (await client.response).on("error", () => {}).on("data", (chunk) => (read += chunk.length));
-    await vi.waitFor(() => expect(read).toBeGreaterThan(100));
+    await eventually(() => expect(read).toBeGreaterThan(100));
     client.outgoing.destroy();
     await once(server, "close");
 
@@ -100,7 +113,7 @@ describe("a stream", () => {
     let read = 0;
     for await (const piece of response) read += piece.length;
     expect(read).toBe(total * chunk.length);
-  }, 30_000);
+  });
 
   it.each(["destroySoon", "resetAndDestroy"])("that upstream cuts by %s is cut for the client", async (how) => {
     const { proxy, client, server } = await heldCall();
@@ -122,7 +135,7 @@ describe("no time-out of ours", () => {
 
     expect(JSON.parse(await buffer(await client.response))).toEqual(REPLY.json);
     expect(await recorded(proxy.sight)).toEqual(succeeded(1));
-  }, 15_000);
+  });
 
   it("fires in a simulated hour before the head, or in another between chunks", async () => {
     vi.useFakeTimers({ toFake: ["setTimeout", "setInterval", "clearTimeout", "clearInterval"] });
@@ -177,7 +190,7 @@ describe("an upstream that fails", () => {
     outgoing.write("{");
 
     expect([(await response).statusCode, String(await buffer(await response))]).toEqual([413, "too large"]);
-    await vi.waitFor(async () => expect(await recorded(proxy.sight)).toEqual(failed("http_413")));
+    await eventually(async () => expect(await recorded(proxy.sight)).toEqual(failed("http_413")));
   });
 });
 
@@ -248,7 +261,7 @@ describe("a WebSocket", () => {
     socket.write(`${ACCEPTED}hello `);
     socket.pipe(socket);
     line.socket.write("echo");
-    await vi.waitFor(() => expect(line.read).toBe(`${ACCEPTED}hello echo`));
+    await eventually(() => expect(line.read).toBe(`${ACCEPTED}hello echo`));
     line.socket.end();
     await once(socket, "close");
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { buffer } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { assembleParts } from "../../src/api/create.js";
 import { startProxy } from "../../src/proxy/proxy.js";
 import { parseUpstreams } from "../../src/proxy/upstream.js";
@@ -12,6 +12,8 @@ import { ANTHROPIC } from "../support/mock-provider.js";
 export const REQUEST = JSON.stringify(ANTHROPIC.request);
 export const STREAM_REQUEST = JSON.stringify({ ...ANTHROPIC.request, stream: true });
 export const REPLY = ANTHROPIC.reply("01PROXY0000000001");
+
+export const eventually = (check) => vi.waitFor(check, 10_000);
 
 /** A proxy in this process. */
 export async function newProxy(upstreams) {

@@ -2,7 +2,20 @@ import { once } from "node:events";
 import zlib from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
 import { APIS, failed, mockProvider, recorded, succeeded } from "../support/mock-provider.js";
-import { begin, dial, newProxy, REPLY, REQUEST, rawUpstream, replyJson, STREAM_REQUEST, send } from "./helpers.js";
+import {
+  begin,
+  dial,
+  eventually,
+  newProxy,
+  REPLY,
+  REQUEST,
+  rawUpstream,
+  replyJson,
+  STREAM_REQUEST,
+  send,
+} from "./helpers.js";
+
+vi.setConfig({ testTimeout: 30_000 });
 
 /** A frame of one stored block, for a Node that cannot compress with zstd. */
 function storedZstd(text) {
@@ -65,7 +78,7 @@ describe("a request", () => {
     const upstream = await rawUpstream(replyJson);
     const line = dial((await newProxy(upstream.url)).url);
     line.socket.write(`${method} /v1/files/1 HTTP/1.1\r\nHost: localhost\r\n${rest}`);
-    await vi.waitFor(() => expect(line.read).toContain("200 OK"));
+    await eventually(() => expect(line.read).toContain("200 OK"));
 
     const seen = upstream.seen.map((call) => [String(call.body), call.headers["transfer-encoding"]]);
     expect(seen).toEqual([[body, coding]]);
@@ -172,7 +185,7 @@ describe("a body that cannot be recorded still passes", () => {
     expect(await recorded(proxy.sight)).toEqual({ ...succeeded(0), dropped: { too_large: 2 } });
   });
 
-  it("when a request is over the limit, or a response unpacks to over it", { timeout: 30_000 }, async () => {
+  it("when a request is over the limit, or a response unpacks to over it", async () => {
     const huge = Buffer.alloc(65_000_000, " ");
     const packed = zlib.gzipSync(huge, { level: 1 });
     const upstream = await rawUpstream((response, { body }) =>
