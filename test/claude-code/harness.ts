@@ -25,7 +25,7 @@ export function sandbox(url) {
     CLAUDE_CONFIG_DIR: join(home, "config"),
     ANTHROPIC_API_KEY: "sk-test-0123456789abcdefghij",
     ANTHROPIC_BASE_URL: url,
-    // With a base URL of its own, Claude Code would turn tool search off.
+    // With a base URL of its own, Claude Code may turn tool search off.
     ENABLE_TOOL_SEARCH: "true",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     DISABLE_TELEMETRY: "1",

@@ -38,6 +38,8 @@ export class MessageStream {
   readonly #subagents = new Map<string, Thread>();
   readonly #tasks = new Recent<unknown>(MAX_SUBAGENTS);
   readonly #foreground = new Recent<unknown>(MAX_SUBAGENTS);
+  /** The calls whose subagents outlive their results. */
+  readonly #background = new Recent<unknown>(MAX_SUBAGENTS);
   #session: string | undefined;
   #model: string | undefined;
   /** Sent, and not yet answered. */
@@ -172,7 +174,8 @@ export class MessageStream {
     const details = object(message.tool_use_result);
     const results = thread.results(message, details, position);
     // A subagent in the foreground has ended when its call is answered.
-    for (const { id, error } of results) if (details.isAsync !== true) this.#stop(id, error === undefined);
+    const ended = results.filter(({ id }) => details.isAsync !== true && !this.#background.has(id));
+    for (const { id, error } of ended) this.#stop(id, error === undefined);
     // Whatever was waiting goes to the model along with the results.
     if (thread === this.#main) [this.#prompts, this.#notified] = [[], false];
 
@@ -214,6 +217,7 @@ export class MessageStream {
         return;
       case "task_started":
         if (message.is_backgrounded === false) this.#foreground.add(message.task_id);
+        else if (message.is_backgrounded === true) this.#background.add(call);
         if (call !== undefined && message.task_type === "local_agent" && !this.#subagents.has(call)) {
           this.#start(call, message, position);
         }

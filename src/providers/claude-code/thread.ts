@@ -1,10 +1,12 @@
 import type { Exchange, Origin, ResultStep, Step, Usage } from "../../measure/exchange.js";
+import { toolId } from "../../measure/tool.js";
 import { anthropicMessages } from "../anthropic.js";
 import type { StepContext } from "../context.js";
 import { isUnique, nameOf, referenceOf } from "../identity.js";
 import { type Json, object, string, textOf } from "../json.js";
 import type { Memory } from "../memory.js";
 import { type CallItem, type Item, isAction, NO_USAGE, type ResultItem } from "../reader.js";
+import { offersOf } from "../request.js";
 import type { Observation } from "../response.js";
 import { latestResults, stepsOf } from "../steps.js";
 import { failureOf, isSynthetic } from "./failure.js";
@@ -119,11 +121,11 @@ export class Thread {
     const { items } = anthropicMessages.readRequest({ messages: [{ ...object(entry.message), role: "user" }] });
     const results = items.filter((item) => item.type === "result");
     const steps = results.flatMap((result) => this.#answer(result, results.length === 1 ? object(details) : {}));
-    const found = steps.flatMap((step) => (isSearch(step.tool) ? (step.found ?? []) : []));
-    this.#load(
-      found.map(({ name }) => name),
-      string(entry.uuid),
-    );
+    // What another search finds is callable only through a gateway.
+    const loads = (step: ResultStep): boolean =>
+      isSearch(step.tool) || offersOf(this.#context(this.past)).indirect === true;
+    const found = steps.flatMap((step) => (step.found && loads(step) ? step.found : []));
+    this.#load(found.map(toolId), string(entry.uuid));
     this.#reply?.results.push(...steps);
     this.#asked = position;
     return steps;
@@ -163,9 +165,9 @@ export class Thread {
   }
 
   #begin(responseId: string, uuid: string | undefined, message: Json, position: number): Reply {
-    const { prompt, past } = this;
-    if (prompt) this.finish();
+    if (this.prompt) this.finish();
     else if (this.holding) this.#emit(false);
+    const { prompt, past } = this;
     this.#position = Math.max(Math.min(this.#asked ?? position, position), this.#position + 1);
     // Some gateways number their replies.
     const id = isUnique(responseId) ? responseId : `${responseId}~${uuid ?? position}`;
@@ -225,7 +227,9 @@ export class Thread {
 
   #context({ inventory }: Past): StepContext {
     const { memory } = this.#options;
-    return memory.contextWith([listed(inventory).list, ...memory.declared]);
+    const { list } = listed(inventory);
+    memory.catalogue.learnSpelling(list);
+    return memory.contextWith([list, ...memory.declared]);
   }
 
   #emit(withResults: boolean): void {
@@ -248,7 +252,8 @@ export class Thread {
     const proven = unlisted.map(({ tool }) => tool.name);
     this.#load(proven);
     const lists = context.lists.filter(({ catalogue }) => catalogue.tools.length > 0);
-    const exchange = { ...exchangeOf(reply, steps, proven), catalogues: lists.map(({ catalogue }) => catalogue.id) };
+    const catalogues = lists.map(({ catalogue }) => catalogue.id);
+    const exchange = { ...exchangeOf(reply, steps, proven), catalogues, indirect: offersOf(context).indirect };
     reply.items = [];
     reply.parts++;
     this.#position = Math.max(this.#position, exchange.position);

@@ -3,6 +3,7 @@ import { END_OF_TIME, positionAt } from "../../measure/order.js";
 import { nameOf, referenceOf } from "../identity.js";
 import { isObject, type Json, object, objects, string } from "../json.js";
 import type { Memory } from "../memory.js";
+import { Recent } from "../recent.js";
 import type { Observation } from "../response.js";
 import { Announcements, SEARCHING } from "./announcements.js";
 import { retryCause } from "./failure.js";
@@ -43,6 +44,7 @@ export class Transcript {
   /** Where each recent line left its thread. */
   readonly #lines = new Latest<string, { key: string; past: Past }>(MAX_LINES);
   readonly #announcements = new Announcements();
+  readonly #warmUps = new Recent<unknown>(MAX_THREADS);
   #session: string | undefined;
   /** The messages that the last compaction kept. A fork's file has copies of them, without their past or usage. */
   #kept: string[] = [];
@@ -67,6 +69,8 @@ export class Transcript {
     if (uuid !== undefined && this.#lines.get(uuid)) return [];
     if (isMessage) check(line);
 
+    if (this.#isWarmUp(line)) return [];
+
     this.#session = referenceOf(line.sessionId) ?? this.#session;
     const parent = this.#lines.get(string(line.parentUuid) ?? "");
     const key = line.isSidechain === true ? (referenceOf(line.agentId) ?? (parent?.key || uuid) ?? "agent") : MAIN;
@@ -86,6 +90,16 @@ export class Transcript {
     for (const thread of this.#threads.values()) if (!thread.unfinished) thread.finish();
     this.#threads.clear();
     return this.#take();
+  }
+
+  /** Some versions start subagents with no task, only to fill the prompt cache. */
+  #isWarmUp(line: Json): boolean {
+    if (line.isSidechain !== true) return false;
+    const starts = string(line.parentUuid) === undefined && line.type === "user" && wordsOf(line) === "Warmup";
+    const ids = [line.agentId, line.parentUuid];
+    if (!starts && !ids.some((id) => id && this.#warmUps.has(id))) return false;
+    this.#warmUps.add(line.agentId ?? line.uuid);
+    return true;
   }
 
   #take(): Observation[] {
