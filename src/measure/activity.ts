@@ -111,15 +111,30 @@ class ActivityLog {
   }
 
   #readHostedResult(result: ResultStep): void {
-    const isSearch = result.found !== undefined;
-    const issued = this.#find(result) ?? (isSearch ? this.#issueSearch({ id: result.id, mode: "unknown" }) : undefined);
+    const issued = this.#find(result) ?? (result.found && this.#searchAnsweredBy(result));
     if (issued?.call) this.#trouble = false;
     if (issued) this.#answer(issued, result);
   }
 
+  /** OpenAI's hosted searches have no call ids, so a result in a later response answers the oldest that is open. */
+  #searchAnsweredBy({ id }: ResultStep): Issued {
+    const isOpen = ({ search, answered }: Issued): boolean =>
+      !answered && (search?.mode === "name" || search?.mode === "unknown");
+    return this.#inOrder.find(isOpen) ?? this.#issueSearch({ id, mode: "unknown" });
+  }
+
   #issueSearch(step: Omit<SearchStep, "type">, call?: Call): Issued {
-    const { mode, query, arguments: all, named } = step;
-    const search: Search = { mode, query, arguments: all, named, state: "unanswered", results: [], ordered: false };
+    const { mode, query, arguments: all, named, server } = step;
+    const search: Search = {
+      mode,
+      query,
+      arguments: all,
+      named,
+      server,
+      state: "unanswered",
+      results: [],
+      ordered: false,
+    };
     this.activity.searches.push(search);
     return this.#issue(step, { search, call, answered: false });
   }

@@ -28,6 +28,8 @@ export interface SearchInput {
   arguments?: string;
   /** Tools whose exact name the query holds, in the catalogue or not. */
   named?: Tool[];
+  /** The MCP server or namespace of the search tool, where it has one. */
+  server?: string;
 }
 
 export interface SearchStep extends StepId, SearchInput {
@@ -85,6 +87,8 @@ export interface Exchange extends Origin {
   api: string;
   model: string;
   responseId?: string;
+  /** The host's own id for the call, where that is another. */
+  requestId?: string;
   /** Why the exchange failed. One that failed makes no turn. */
   failure?: string;
   /** For one that got HTTP 400: tools that its history refers to and its list of tools lacks. */

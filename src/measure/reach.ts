@@ -34,6 +34,7 @@ export class Reach {
   readonly #removed: ToolSet;
   readonly #removedAtEnd: ToolSet;
   readonly #unlisted: CatalogueTool[];
+  readonly #searchers: Set<string | undefined>;
   readonly #hiddenContext: boolean;
   readonly #hiddenBySearch: boolean;
   /** With a gateway or a code tool and no search, there is nothing to find: every tool can be called. */
@@ -59,6 +60,7 @@ export class Reach {
     this.#removed = new ToolSet(first.removed);
     this.#removedAtEnd = new ToolSet(exchanges.at(-1)?.removed);
     this.#unlisted = catalogues.flatMap((each) => indexOf(each).wholeServers).filter((it) => !listed.has(it.server));
+    this.#searchers = new Set(activity.searches.map(({ server }) => server));
     this.#hiddenContext = !first.opens || first.context === "hidden" || held?.hidden === true;
     const mayHide = first.listing === "partial" || indirect || (ownSearch && first.listing !== "complete");
     this.#hiddenBySearch = mayHide && !this.#declared;
@@ -145,7 +147,8 @@ export class Reach {
   /** The servers of unknown members that could hold a tool which no list names. */
   #homesOf(tool: Tool): CatalogueTool[] {
     const [own, declared] = [serverOf(tool), this.#declared];
-    if (own === undefined) return declared ? [] : this.#unlisted;
+    // What lies behind a server's own search is not among that server's members.
+    if (own === undefined) return declared ? [] : this.#unlisted.filter(({ server }) => !this.#searchers.has(server));
     const homes = this.#unlisted.filter(({ server }) => server === own);
     return homes.length > 0 && declared?.tools.some((it) => toolId(it).startsWith(`${own}.`)) ? [] : homes;
   }

@@ -70,9 +70,10 @@ export function calledNothing(turn: TurnRecord): boolean {
 
 /** Everything that a correction may name a turn by. */
 export function referencesOf(exchanges: Exchange[]): Set<string> {
-  const references = exchanges.flatMap(({ id, responseId, key, traceId, steps }) => [
+  const references = exchanges.flatMap(({ id, responseId, requestId, key, traceId, steps }) => [
     id,
     responseId,
+    requestId,
     key,
     traceId,
     ...steps.flatMap((step) => (step.type === "result" ? [] : [step.id, step.itemId])),

@@ -18,6 +18,7 @@ export const bedrockInvoke: Reader = {
     const model = decodeSegment(BEDROCK.exec(path)?.[1]);
     return model !== undefined && MAY_BE_CLAUDE.test(model) ? model : undefined;
   }),
+  idHeader: "x-amzn-requestid",
   readRequest: (body) => ({ ...anthropicMessages.readRequest(body), foreign: body.anthropic_version === undefined }),
 };
 

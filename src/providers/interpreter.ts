@@ -53,6 +53,8 @@ export class Interpreter {
     const { state, usage } = response;
     if (state === "failed") return failed(asked, streamed ? "stream_error" : "provider_error", usage);
     if (state === "unfinished") return failed(asked, failure ?? "truncated", usage);
-    return answered(this.memory, asked, body, { ...response, id: response.id ?? id });
+    const observation = answered(this.memory, asked, body, { ...response, id: response.id ?? id });
+    if (response.id !== undefined) observation.exchange.requestId = referenceOf(id);
+    return observation;
   }
 }

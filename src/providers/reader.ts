@@ -114,7 +114,7 @@ export interface Reader {
   endpoint(method: string, path: string): Endpoint | undefined;
   /** For a format that names the model in the path, and not in the body. */
   modelIn?(path: string): string | undefined;
-  /** The response header with the id, for a format whose body has none. */
+  /** A response header with an id that the client hands the app. It stands in where the body has none. */
   idHeader?: string;
   /** Where a request keeps its `tools`, if not at the top. */
   toolsAt?: string;

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Exchange, Origin } from "../measure/exchange.js";
 import { type Tool, ToolSet, WHOLE_SERVER } from "../measure/tool.js";
+import { rereadClaudeCode } from "./claude-code/wire.js";
 import { type StepContext, scoped } from "./context.js";
 import {
   type HumanTurn,
@@ -61,11 +62,12 @@ export function ask(memory: Memory, reader: Reader, text: string | undefined, bl
   const parsed = text === undefined ? undefined : memory.tools.readRequest(reader, text);
   if (!parsed) return { exchange: blank, lists: [NO_TOOLS, ...memory.declared], history: "", lead: "" };
 
-  const { body, list } = parsed;
-  const request = reader.readRequest(body);
+  const { body } = parsed;
+  const { request, lists, facts } = rereadClaudeCode(body, reader.readRequest(body), parsed.list);
+  const [list] = lists;
   const { items, thread, foreign } = request;
   memory.catalogue.learnSpelling(list);
-  const context = memory.contextWith([list, ...memory.tools.listings(list, items), ...memory.declared]);
+  const context = memory.contextWith([...lists, ...memory.tools.listings(list, items), ...memory.declared]);
   learnSearchTools(items, context);
 
   const turns = lastTurns(items, JSON.stringify([blank.agent, blank.conversation]));
@@ -85,6 +87,7 @@ export function ask(memory: Memory, reader: Reader, text: string | undefined, bl
     ...versionOf(memory, list, revealed),
     ...changesIn([...loading, { type: "load", tools: foundEarlier }], context),
     ...offers,
+    ...facts,
     forced: forcesCall(request, context) || undefined,
     text: opens ? memory.keep(() => current.text) : undefined,
     results: opens ? [] : latestResults(current.items, context),

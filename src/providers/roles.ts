@@ -90,6 +90,8 @@ export class SearchTools extends Role<SearchTool> {
   readonly #calls = new Map<string, Tool>();
 
   protected override recognises(tool: Tool, list?: ToolList): boolean {
+    // One that has to be searched for is some server's own tool, whatever its name.
+    if (list?.find(tool)?.deferred && list.catalogue.source === "request") return false;
     return USUAL_SEARCH.test(tool.name) || list?.definitionOf(tool)?.includes(AI_SDK_SEARCH) === true;
   }
 

@@ -12,6 +12,7 @@ const INNER_KEYS = ["function", "tool", "toolSpec", "definition", "metadata"];
 /** Keys under which a result repeats what was asked. */
 const ECHO = /quer|keyword|term|pattern|filter/i;
 const RESULTS = /tools|results?$|match|hits/i;
+const HOLDS_RESULTS = /^(?:structuredContent|(?:found|match|discover|search|relevant|available)\w*(?:tools|results))$/i;
 const SAYS_NONE = /^\s*$|^\s*no\b|\b(?:not|nothing) found\b|\bno (?:\w+ )?(?:tools?|results?|match(?:es)?)\b/i;
 /** A longer answer is a list in prose, whatever words it holds. */
 const SHORT_ANSWER = 500;
@@ -27,7 +28,8 @@ export interface Known {
 
 /** `undefined` if they cannot be told. */
 export function toolsInText(text: string, known: Known, depth = 0): Tool[] | undefined {
-  const json = parse(text) ?? jsonLines(text);
+  const whole = parse(text);
+  const json = whole === undefined ? jsonLines(text) : whole;
   if (json !== undefined) return toolsIn(json, known, depth);
   const names = namesListedIn(text, known);
   if (names.length > 0) return names.map((name) => toolOf(name));
@@ -59,10 +61,10 @@ function toolsIn(json: unknown, known: Known, depth: number): Tool[] | undefined
   if (!isObject(json)) return undefined;
   if (isDefinition(json)) return entryTools(json, known, depth);
   for (const [key, value] of likeliestFirst(json)) {
-    const found = toolsIn(value, known, depth + 1) ?? (RESULTS.test(key) ? keysOf(value) : undefined);
+    const found = (RESULTS.test(key) ? keysOf(value) : undefined) ?? toolsIn(value, known, depth + 1);
     if (found) return found;
   }
-  if (Object.keys(json).every(known.has)) return keysOf(json);
+  if (depth === 0 && Object.keys(json).every(known.has)) return Object.keys(json).map((name) => toolOf(name));
   const isMessage = Object.values(json).every((value) => typeof value !== "object" || value === null);
   return isMessage && Object.values(json).some((value) => string(value) && saysNone(String(value))) ? [] : undefined;
 }
@@ -93,7 +95,9 @@ function keysOf(table: unknown): Tool[] | undefined {
   if (!isObject(table)) return undefined;
   const isTable = Object.values(table).every((value) => isObject(value) || typeof value === "string");
   const names = Object.keys(table);
-  return isTable && names.every((name) => IDENTIFIER.test(name)) ? names.map((name) => toolOf(name)) : undefined;
+  return isTable && names.every((name) => IDENTIFIER.test(name)) && !names.some((name) => HOLDS_RESULTS.test(name))
+    ? names.map((name) => toolOf(name))
+    : undefined;
 }
 
 /** An entry is a name, a name with its score, a definition, or a server or a query with its tools. */

@@ -46,7 +46,7 @@ export function stepsOf(items: Item[], context: StepContext): Step[] {
     context.searchTools.noteCall(call.id, searches ? call.tool : undefined);
     return [
       searches
-        ? { type: "search", ...idOf(call), ...searchInput(call.input, "custom", context) }
+        ? { type: "search", ...idOf(call), ...searchInput(call.input, "custom", context), server: call.tool.server }
         : callStep(call, context),
     ];
   });
