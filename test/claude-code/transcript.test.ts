@@ -180,13 +180,11 @@ describe("a transcript", () => {
 
   it("counts a call through an MCP gateway as its inner tool", async () => {
     const file = writer();
-    file.defer("mcp__hub__search_tools", "mcp__hub__call_tool");
     file.user("Book it");
-    file.find("hub", "mcp__hub__search_tools", "mcp__hub__call_tool");
     file.run(use("mcp__hub__search_tools", { query: "calendar" }), '[{"name":"create_event"}]');
     file.run(use("mcp__hub__call_tool", { name: "create_event", arguments: {} }));
     expect(outline(await turnsOf(await loaded(file.lines)))).toEqual([
-      ["Book it", "hub → search_tools,call_tool", "calendar → create_event", "create_event"],
+      ["Book it", "calendar → create_event", "create_event"],
     ]);
   });
 
