@@ -10,6 +10,8 @@ export interface CaptureFlags {
   agent?: string;
   captureText?: boolean;
   searchTools?: string[];
+  callTools?: string[];
+  codeTools?: string[];
   catalogue?: string;
 }
 
@@ -18,15 +20,20 @@ export function addCaptureSettings(command: Command): Command {
   addSwitch(command, "--capture-text", "keep message, query and argument text, after redaction");
   return command
     .addOption(listSetting("--search-tools <names>", "the agent's own search tools, with commas between"))
+    .addOption(listSetting("--call-tools <names>", "its gateways, which call another tool by name"))
+    .addOption(listSetting("--code-tools <names>", "its tools that run the model's programs"))
     .addOption(setting("--catalogue <file>", "a JSON list of every tool that the agent can reach, or of their names"));
 }
 
 /** An empty variable, as Compose passes on an unset one, counts as none. */
-export function captureOptions({ agent, captureText, searchTools, catalogue }: CaptureFlags): Options {
+export function captureOptions(flags: CaptureFlags): Options {
+  const { agent, captureText, searchTools, callTools, codeTools, catalogue } = flags;
   return {
     agent: agent || undefined,
     captureText,
     searchTools,
+    callTools,
+    codeTools,
     catalogue: catalogue ? readCatalogue(catalogue) : undefined,
   };
 }

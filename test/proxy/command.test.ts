@@ -85,7 +85,7 @@ describe("toolsight proxy", () => {
 
   it("takes every setting from the environment", async () => {
     const lookup = use("lookup", { query: "weather" });
-    const replies = [message([lookup]), message([use("get_weather")])];
+    const replies = [message([lookup]), message([use("dispatch", { name: "get_weather" }), use("sandbox")])];
     const upstream = await rawUpstream((response) => response.end(JSON.stringify(replies[upstream.seen.length - 1])));
     const proxy = await proxyCommand([], {
       TOOLSIGHT_UPSTREAM: `a=${upstream.url}, b=${upstream.url}`,
@@ -93,9 +93,11 @@ describe("toolsight proxy", () => {
       TOOLSIGHT_AGENT: "support",
       TOOLSIGHT_CAPTURE_TEXT: "1",
       TOOLSIGHT_SEARCH_TOOLS: "other, lookup",
+      TOOLSIGHT_CALL_TOOLS: "dispatch",
+      TOOLSIGHT_CODE_TOOLS: "sandbox",
       TOOLSIGHT_CATALOGUE: fileOf('["get_weather", "mcp__mail__send_email"]'),
     });
-    const request = { ...ANTHROPIC.request, tools: [tool("lookup")] };
+    const request = { ...ANTHROPIC.request, tools: ["lookup", "dispatch", "sandbox"].map((name) => tool(name)) };
     const found = [
       { role: "assistant", content: [lookup] },
       { role: "user", content: [result(lookup, '["get_weather"]')] },
@@ -110,6 +112,7 @@ describe("toolsight proxy", () => {
       {
         agent: "support",
         searches: [{ query: "weather", results: [{ name: "get_weather" }] }],
+        calls: [{ name: "get_weather" }],
         label: { expected: ["mcp__mail__send_email"] },
       },
     ]);
