@@ -1,9 +1,11 @@
 import type { Kysely } from "kysely";
 import { up as initial, type Traits } from "./0001-initial.js";
+import { up as notices } from "./0002-notices.js";
 
 export type { Traits };
 
 /** In order. A released migration is never changed or removed; add one instead. */
 export const MIGRATIONS: { name: string; up: (db: Kysely<unknown>, traits: Traits) => Promise<void> }[] = [
   { name: "0001-initial", up: initial },
+  { name: "0002-notices", up: notices },
 ];

@@ -1,6 +1,7 @@
 import { Backlog } from "../capture/backlog.js";
 import { Scopes } from "../capture/context.js";
 import { guardedHooks } from "../capture/hooks.js";
+import { Notices } from "../capture/notices.js";
 import { Queue } from "../capture/queue.js";
 import { recordSearch } from "../capture/record-search.js";
 import { Recorder, type RecorderParts } from "../capture/recorder.js";
@@ -43,9 +44,10 @@ export function assemble(options: Options, now: () => number): Toolsight {
 export function assembleParts(options: Options, { now = (): number => Date.now(), proxied = false } = {}): Assembly {
   const settings = settingsOf(options);
   const clock = createClock(now);
-  const health = new Health(settings.onWarning);
   const counters = new Counters(settings.agent);
   const store = openStore(settings.store);
+  const notices = new Notices((rows) => store.note(rows), settings.agent);
+  const health = new Health(settings.onWarning, (...notice) => notices.add(...notice));
   let closing: Promise<void> | undefined;
 
   const counted = async <T>(write: Promise<Written<T>>): Promise<T> => {
@@ -86,7 +88,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
 
   const drain = async (waitFor?: (batch: Promise<boolean>) => Promise<boolean>): Promise<void> => {
     await recorder.settle();
-    await queue.flush(waitFor);
+    await Promise.all([queue.flush(waitFor), waitFor?.(notices.flush())]);
   };
   const storeAll = (): Promise<void> =>
     drain((batch) => withDeadline(batch, BATCH_DEADLINE_MS)).catch((error: unknown) => health.storeFailed(error));
@@ -128,6 +130,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
         queue.close();
         otel.close();
         prometheus.release(own());
+        await notices.close();
         await withDeadline(store.close(), BATCH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
       };
       return (closing ??= close());

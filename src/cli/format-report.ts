@@ -5,7 +5,8 @@ import type { Rate } from "../measure/rate.js";
 import type { Report } from "../measure/report.js";
 import { RATES, type RateName } from "../measure/tally.js";
 import { OUTCOMES, type Outcome } from "../measure/verdict.js";
-import { fraction, number, paragraph, percent, plural, table } from "./text.js";
+import { searchFaults } from "./format-search-faults.js";
+import { fraction, number, paragraph, percent, plural, printable, table } from "./text.js";
 
 const ROWS = 5;
 const MODEL_ROWS = 12;
@@ -45,9 +46,10 @@ const AREA_TITLES: Record<Area, string> = {
 
 /** The report for people. It ends with what to mend first. */
 export function formatReport(report: Report): string {
-  if (report.turns === 0) return [...noTurns(report), ...unjoined(report)].join("\n");
+  const faults = searchFaults(report.searchFaults, report.assumed.by.agent.length > 1 || report.catalogues.length > 1);
+  if (report.turns === 0) return print([noTurns(report), ...faults, unjoined(report)]);
   const { labelled } = report;
-  const sections = [
+  return print([
     heading(report),
     rates(report),
     outcomes(labelled),
@@ -56,17 +58,21 @@ export function formatReport(report: Report): string {
     labelled.by.model.length > 1 ? worst("Models (labelled)", labelled.by.model, MODEL_ROWS) : [],
     labelled.by.agent.length > 1 ? worst("Agents (labelled)", labelled.by.agent, MODEL_ROWS) : [],
     signals(report),
+    ...faults,
     unjoined(report),
     advice(report),
-  ];
-  return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
+  ]);
+}
+
+function print(sections: string[][]): string {
+  return sections.flatMap((lines) => (lines.length > 0 ? [lines.map(printable).join("\n")] : [])).join("\n\n");
 }
 
 function noTurns({ signals: { failures } }: Report): string[] {
   if (Object.keys(failures).length > 0) return [`No turns: every model call failed (${causes(failures)}).`];
   return [
     "No turns here. Check --store and any filter, and that the app calls the model through the wrapped client.",
-    "A script must await sight.close() before it ends.",
+    "A script must await sight.close() before it ends. To find the cause, run: toolsight doctor",
   ];
 }
 
@@ -161,6 +167,7 @@ function signals({ turns, signals: seen }: Report): string[] {
     [seen.emptySearches, "empty"],
     [seen.failedSearches, "failed"],
     [seen.repeatedSearches, "found nothing new"],
+    [seen.searchesMissingNamedTool, "lacked a tool they named"],
     [seen.unansweredSearches, "with no result seen"],
   ]);
   const calls = some([

@@ -1,12 +1,7 @@
 import type { Rate } from "../measure/rate.js";
+import { number } from "../support/numbers.js";
 
-export function number(value: number): string {
-  return value.toLocaleString("en-US");
-}
-
-export function plural(value: number, one: string, many = `${one}s`): string {
-  return `${number(value)} ${value === 1 ? one : many}`;
-}
+export { number, plural } from "../support/numbers.js";
 
 /** Never rounds to 100% or 0% what is not. */
 export function percent(share: number, digits = 1): string {
@@ -17,6 +12,19 @@ export function percent(share: number, digits = 1): string {
 
 export function fraction({ hits, total }: Rate): string {
   return `${number(hits)}/${number(total)}`;
+}
+
+/** Text from traffic must not move the cursor, start a line or turn the direction of what follows. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** JSON leaves some control characters as they are. Escaped, they mean the same. */
+export function printableJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).split("\n").map(printable).join("\n");
 }
 
 /** Lines up rows under a two-space indent. `align` has an `l` or an `r` for each column. */

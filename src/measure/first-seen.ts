@@ -2,7 +2,15 @@ import { type CountName, subjectOf, type Tally, type Total } from "./tally.js";
 
 /** What rests on a verdict, and so is counted once for each basis that holds the turn. */
 const BY_BASIS = new Set<CountName>(["outcome", "steered", "noTool", "lookalike"]);
-const PLAIN = new Set<CountName>(["turns", "signal", "exchanges", "failures", "skippedBlocks", "tokens"]);
+const PLAIN = new Set<CountName>([
+  "turns",
+  "signal",
+  "exchanges",
+  "failures",
+  "removedToolFailures",
+  "skippedBlocks",
+  "tokens",
+]);
 
 /** A tally as counters see it. Here `evidence` names a basis: `known` is labelled, and `none` is assumed or no basis. */
 export function asCounters({ slice, counts }: Tally): Total[] {
@@ -10,7 +18,8 @@ export function asCounters({ slice, counts }: Tally): Total[] {
   // A partial turn may yet become part of another, and would then have been counted twice.
   if (slice.probe || counts.some(([name, subject]) => name === "signal" && subject === "partialTurns")) return [];
   return counts.flatMap(([name, subject, value]): Total[] => {
-    const total: Total = { ...base, evidence: "none", name, subject, value };
+    // A turn that newer definitions tally is still the same turn.
+    const total: Total = { ...base, evidence: "none", name, subject: name === "turns" ? "" : subject, value };
     if (BY_BASIS.has(name) && slice.evidence === "known") return [total, { ...total, evidence: "known" }];
     return BY_BASIS.has(name) || PLAIN.has(name) ? [total] : [];
   });

@@ -3,6 +3,7 @@ import { groupBy, sum, uniqueBy } from "./collections.js";
 import { type Figures, figuresOf, onBasis, type Ranks, Totals } from "./figures.js";
 import { type Mend, whatToMend } from "./mend.js";
 import { compareText } from "./order.js";
+import { type SearchFaultInput, type SearchFaults, searchFaultsOf } from "./search-report.js";
 import { SIGNALS, type Signal, type Total } from "./tally.js";
 import { serverOf, toolId, WHOLE_SERVER } from "./tool.js";
 
@@ -13,6 +14,8 @@ export interface Signals extends Record<Signal, number> {
   exchanges: number;
   /** Exchanges that failed, by cause. */
   failures: Record<string, number>;
+  /** Those refused with HTTP 400 whose history refers to a tool that the request lacks. */
+  removedToolFailures: number;
   /** Where the called tools were ranked. */
   calledRanks: Ranks;
   /** The two figures for definitions are estimates, at four characters a token. */
@@ -49,6 +52,7 @@ export interface Report {
   /** `null` until there is an audit. */
   estimated: Figures | null;
   signals: Signals;
+  searchFaults: SearchFaults;
   catalogues: CatalogueSummary[];
   labels: { pending: number; ambiguous: number; unjoined: UnjoinedLabel[] };
   mend: Mend | null;
@@ -59,6 +63,7 @@ export interface ReportInput {
   /** The catalogue of each agent's latest turn. */
   latest: { agent: string; version: string; catalogues: Catalogue[] }[];
   labels: Report["labels"];
+  faults: SearchFaultInput;
   top: number;
 }
 
@@ -68,7 +73,7 @@ export function isMeasured(totals: Total[]): boolean {
   );
 }
 
-export function buildReport({ totals: all, latest, labels, top }: ReportInput): Report {
+export function buildReport({ totals: all, latest, labels, faults, top }: ReportInput): Report {
   const totals = new Totals(all);
   const labelled = onBasis(all, "labelled");
   return {
@@ -78,6 +83,7 @@ export function buildReport({ totals: all, latest, labels, top }: ReportInput): 
     assumed: figuresOf(all, top),
     estimated: null,
     signals: signalsOf(totals),
+    searchFaults: searchFaultsOf(all, faults, top),
     catalogues: latest.map((each) => summarise(each, totals, top)).sort((a, b) => compareText(a.agent, b.agent)),
     labels: { ...labels, ambiguous: labels.ambiguous + totals.count("ambiguousLabels") },
     mend: whatToMend(new Totals(labelled)),
@@ -88,6 +94,7 @@ export function signalsOf(totals: Totals): Signals {
   return {
     exchanges: totals.count("exchanges"),
     failures: Object.fromEntries(totals.ranking("failures")),
+    removedToolFailures: totals.count("removedToolFailures"),
     ...totals.each("signal", SIGNALS),
     calledRanks: totals.ranks("calledRank"),
     tokens: totals.each("tokens", TOKENS),

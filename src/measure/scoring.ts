@@ -2,7 +2,8 @@ import type { Assessment } from "./assessment.js";
 import { groupBy } from "./collections.js";
 import type { Exchange } from "./exchange.js";
 import { toolsCalled } from "./expectation.js";
-import { Counter, RATES, type RateName, type Signal, subjectOf, type Tally } from "./tally.js";
+import { countSearchFaults } from "./search-faults.js";
+import { Counter, DEFINITIONS, RATES, type RateName, type Signal, subjectOf, type Tally } from "./tally.js";
 import { serverOf, ToolSet, toolId } from "./tool.js";
 import { modeOf, type TurnRecord } from "./turn.js";
 import { type Fate, type Outcome, rankOf, type Verdict } from "./verdict.js";
@@ -17,6 +18,9 @@ export function tallyExchange(exchange: Exchange): Tally {
   counter.add("exchanges", "", !exchange.queued);
   counter.add("skippedBlocks", "", exchange.skipped ?? 0);
   if (exchange.failure !== undefined) counter.add("failures", exchange.failure);
+  const removed = new ToolSet(exchange.failure === undefined ? [] : exchange.dangling);
+  counter.add("removedToolFailures", "", removed.size > 0);
+  for (const tool of removed) counter.add("removedTool", subjectOf(tool));
   for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
     counter.add("tokens", kind, exchange.usage[kind]);
   }
@@ -27,10 +31,11 @@ export function tallyExchange(exchange: Exchange): Tally {
 export function tallyTurn(turn: TurnRecord, assessment: Assessment): Tally {
   const { agent, model, version = "", order = "", probe = false } = turn.first;
   const counter = new Counter();
-  counter.add("turns");
+  counter.add("turns", String(DEFINITIONS));
   counter.add("ambiguousLabels", "", assessment.ambiguous === true);
   counter.add("catalogueOrder", order, version !== "");
   countSignals(counter, turn, assessment);
+  countSearchFaults(counter, turn, assessment);
   if (assessment.verdict) countVerdict(counter, turn, assessment.verdict);
   countWatched(counter, turn, assessment);
   const slice = { agent, model, mode: modeOf(turn), catalogue: version, evidence: assessment.evidence, probe };

@@ -3,7 +3,12 @@ import type { Tool } from "./tool.js";
 import { toolId } from "./tool.js";
 
 /** Stored with each tally. Raise it when a definition changes what a turn adds. */
-export const DEFINITIONS = 1;
+export const DEFINITIONS = 2;
+
+/** The subject of a `turns` count is the version that tallied it, so the rollups show what is left to recount. */
+export function isStale(subject: string): boolean {
+  return Number(subject) < DEFINITIONS;
+}
 
 export const RATES = [
   "retrievalRecall",
@@ -20,11 +25,13 @@ export const SIGNALS = [
   "forcedTurns",
   "turnsWithSearch",
   "abandonedTurns",
+  "loopingTurns",
   "searches",
   "emptySearches",
   "failedSearches",
   "unansweredSearches",
   "repeatedSearches",
+  "searchesMissingNamedTool",
   "calls",
   "callsNotOffered",
   "callsToUnknownTools",
@@ -43,6 +50,12 @@ export type CountName =
   | "ambiguousLabels"
   | "exchanges"
   | "failures"
+  | "removedToolFailures"
+  | "removedTool"
+  | "namedMiss"
+  | "loop"
+  | "found"
+  | "searched"
   | "skippedBlocks"
   | "tokens"
   | "rate"

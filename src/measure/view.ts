@@ -5,6 +5,7 @@ import type { SearchMode, Usage } from "./exchange.js";
 import { recordOf } from "./figures.js";
 import type { LabelSource } from "./label.js";
 import { timeAt } from "./order.js";
+import { loopOf, type NamedMiss, namedMisses } from "./search-faults.js";
 import { serverOf, type Tool, toolId } from "./tool.js";
 import type { TurnRecord } from "./turn.js";
 import type { Outcome } from "./verdict.js";
@@ -13,7 +14,11 @@ export interface TurnSearch {
   mode: SearchMode;
   /** Kept only with `captureText`. */
   query?: string;
+  /** All its arguments as JSON, where there is more to them than the query. Kept only with `captureText`. */
+  arguments?: string;
   results: Tool[];
+  /** Tools whose exact name the query holds, and the results lack. */
+  namedMisses?: NamedMiss[];
   error?: string;
 }
 
@@ -34,6 +39,8 @@ export interface TurnLabel {
   /** What an ambiguous name may mean. Such a label scores nothing. */
   candidates?: string[];
 }
+
+const FLAGS = ["partial", "forced", "probe", "under_way", "abandoned", "steered", "loop", "named_miss"] as const;
 
 /** One human message and every model call until the next one. */
 export interface Turn {
@@ -61,11 +68,16 @@ export interface Turn {
   label?: TurnLabel;
   /** Only a turn with a label has one. */
   outcome?: Outcome;
-  flags: ("partial" | "forced" | "probe" | "under_way" | "abandoned" | "steered")[];
+  /** The tool that a turn flagged `loop` kept finding and never called. */
+  loop?: Tool;
+  flags: (typeof FLAGS)[number][];
 }
 
 export function viewOf(turn: TurnRecord, assessment: Assessment): Turn {
   const { first, exchanges } = turn;
+  const loop = loopOf(turn);
+  const pending = turn.searches.filter((search) => search.state === "unanswered");
+  const searches = turn.searches.filter((search) => !pending.includes(search)).map((it) => viewSearch(turn, it));
   const flags: Record<Turn["flags"][number], boolean | undefined> = {
     partial: turn.partial,
     forced: turn.forced,
@@ -73,8 +85,9 @@ export function viewOf(turn: TurnRecord, assessment: Assessment): Turn {
     under_way: turn.underWay,
     abandoned: assessment.abandoned,
     steered: assessment.verdict?.steered,
+    loop: loop !== undefined,
+    named_miss: searches.some((search) => search.namedMisses),
   };
-  const pending = turn.searches.filter((search) => search.state === "unanswered");
   return withoutUndefined({
     id: first.id,
     at: new Date(timeAt(first.position)).toISOString(),
@@ -87,8 +100,10 @@ export function viewOf(turn: TurnRecord, assessment: Assessment): Turn {
     parent: first.parent,
     text: first.text,
     responseIds: [...new Set(exchanges.flatMap(({ responseId }) => responseId ?? []))],
-    searches: turn.searches.filter((search) => !pending.includes(search)).map(viewSearch),
-    pendingSearches: pending.map(({ mode, query }) => withoutUndefined({ mode, query })),
+    searches,
+    pendingSearches: pending.map(({ mode, query, arguments: all }) =>
+      withoutUndefined({ mode, query, arguments: all }),
+    ),
     calls: turn.calls.map(viewCall),
     builtinCalls: turn.builtinCalls.map((call) => call.tool),
     usage: recordOf(["input", "output", "cacheRead", "cacheWrite"], (kind) =>
@@ -96,7 +111,8 @@ export function viewOf(turn: TurnRecord, assessment: Assessment): Turn {
     ),
     label: viewLabel(assessment),
     outcome: outcomeOf(assessment),
-    flags: (["partial", "forced", "probe", "under_way", "abandoned", "steered"] as const).filter((flag) => flags[flag]),
+    loop: loop && viewTool(loop),
+    flags: FLAGS.filter((flag) => flags[flag]),
   });
 }
 
@@ -108,8 +124,11 @@ function viewTool(tool: Tool): Tool {
   return withoutUndefined({ name: tool.name, server: serverOf(tool) });
 }
 
-function viewSearch({ mode, query, results, error }: Search): TurnSearch {
-  return withoutUndefined({ mode, query, results: results.map(viewTool), error });
+function viewSearch(turn: TurnRecord, search: Search): TurnSearch {
+  const { mode, query, arguments: all, results, error } = search;
+  const misses = namedMisses(turn, search).map((miss) => ({ ...miss, ...viewTool(miss) }));
+  const named = misses.length > 0 ? misses : undefined;
+  return withoutUndefined({ mode, query, arguments: all, results: results.map(viewTool), namedMisses: named, error });
 }
 
 function viewCall({ tool, arguments: text, fromCode, invalidArguments, failed }: Call): TurnCall {

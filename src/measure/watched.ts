@@ -1,5 +1,6 @@
 import type { Assessment } from "./assessment.js";
 import { timeAt } from "./order.js";
+import { standingLists } from "./search-faults.js";
 import { type Counter, subjectOf } from "./tally.js";
 import type { Tool } from "./tool.js";
 import { endedEmptyHanded, type TurnRecord } from "./turn.js";
@@ -49,9 +50,14 @@ export function countWatched(counter: Counter, turn: TurnRecord, assessment: Ass
   const pulledIn = turn.calls[0]?.tool ?? turn.reach.candidates([...turn.reach.retrieved])[0];
   count("needlessTool", verdict?.fates?.length === 0 && pulledIn !== undefined, age, pulledIn);
 
-  const lists = turn.reach.atStart.map(({ id }) => id);
-  counter.add("lists", subjectOf(...lists.sort()));
-  if (lists.length > 0) count("noSearch", turn.searches.length === 0, 0);
+  const lists = standingLists(turn).map(({ id }) => id);
+  // A pre-filter with no declared catalogue says nothing of which servers there are.
+  counter.add(
+    "lists",
+    subjectOf(...lists.sort()),
+    lists.length > 0 || turn.searches.every(({ mode }) => mode !== "prefilter"),
+  );
+  if (turn.reach.atStart.length > 0) count("noSearch", turn.searches.length === 0, 0);
   if (turn.searches.length === 0) return;
   // Labelled turns too: otherwise the past, which has had more labels, would always look better.
   count("abandoned", endedEmptyHanded(turn), 0);

@@ -10,6 +10,8 @@ export interface Engine extends Traits {
   dialect: Dialect;
   /** Run once, outside any transaction. */
   setUp: string[];
+  /** Gives a row if toolsight's tables are there. */
+  findStore: string;
   /** Starts a transaction that sees one state of the store throughout. */
   beginRead: string[];
   /** Starts a transaction and takes the store's one write lock. */
@@ -43,6 +45,11 @@ export class Database {
       await database.close();
       throw error;
     }
+  }
+
+  /** For reading only: nothing is set up or migrated. */
+  static asItIs(engine: Engine): Database {
+    return new Database(engine);
   }
 
   read<T>(work: (db: Db) => Promise<T>): Promise<T> {
@@ -97,15 +104,21 @@ export class Database {
   }
 }
 
-/** Kysely's own migrator takes no lock on SQLite, where several processes may open a new file at once. */
-async function migrate(db: Db, traits: Traits): Promise<void> {
-  await sql`create table if not exists toolsight_migrations (name text primary key)`.execute(db);
+/** Those that the store has had. One that this version does not know is an error. */
+export async function migrationsIn(db: Db): Promise<Set<string>> {
   const rows = await db.selectFrom("toolsight_migrations").select("name").execute();
   const applied = new Set(rows.map(({ name }) => name));
   const unknown = [...applied].find((name) => !MIGRATIONS.some((migration) => migration.name === name));
   if (unknown !== undefined) {
     throw new Error(`it was written by a newer version of toolsight (migration ${unknown}); upgrade toolsight`);
   }
+  return applied;
+}
+
+/** Kysely's own migrator takes no lock on SQLite, where several processes may open a new file at once. */
+async function migrate(db: Db, traits: Traits): Promise<void> {
+  await sql`create table if not exists toolsight_migrations (name text primary key)`.execute(db);
+  const applied = await migrationsIn(db);
   for (const { name, up } of MIGRATIONS.filter((migration) => !applied.has(migration.name))) {
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a migration must not depend on today's tables
     await up(db as Kysely<unknown>, traits);

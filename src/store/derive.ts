@@ -36,6 +36,11 @@ export async function deriveFromLabels(workspace: Workspace, ids: string[]): Pro
   return retally(workspace, await join(workspace, ids), new RollupChanges());
 }
 
+/** The same for turns that earlier definitions tallied. Nothing new has happened, so no counter is told. */
+export async function recount(workspace: Workspace, ids: string[]): Promise<void> {
+  await retally(workspace, ids, new RollupChanges());
+}
+
 async function remove(workspace: Workspace, rows: TurnRow[], changes: RollupChanges): Promise<void> {
   for (const { id, position, tally } of rows) if (tally) changes.add(workspace.shardOf(id), position, tally, -1);
   await inChunks(

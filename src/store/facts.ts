@@ -87,13 +87,16 @@ export class CatalogueCache {
   }
 }
 
-export async function insertRevision(db: Db, revision: Revision): Promise<void> {
+/** Returns whether the store lacked it. */
+export async function insertRevision(db: Db, revision: Revision): Promise<boolean> {
   const body = JSON.stringify(revision);
-  await db
+  const inserted = await db
     .insertInto("toolsight_labels")
     .values({ id: revision.id, position: revision.position, digest: digest(body), body })
     .onConflict((conflict) => conflict.doNothing())
+    .returning("id")
     .execute();
+  return inserted.length > 0;
 }
 
 /** Every revision of each label, oldest first. */

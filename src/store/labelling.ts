@@ -5,31 +5,43 @@ import { toolId } from "../measure/tool.js";
 import { deriveFromLabels } from "./derive.js";
 import { insertRevision, selectRevisions } from "./facts.js";
 import { turnFinder } from "./joining.js";
-import type { NewLabel, Receipt, WithdrawalReceipt, Written } from "./store.js";
+import type { LabelResult, NewLabel, Receipt, WithdrawalReceipt, Written } from "./store.js";
 import type { Workspace } from "./workspace.js";
 
 const MAX_CANDIDATES = 50;
 
 export async function addLabel(workspace: Workspace, input: NewLabel): Promise<Written<Receipt>> {
+  const { result, firstSeen } = await add(workspace, input, "last");
+  return { result: result.receipt, firstSeen };
+}
+
+/** A file that is imported again must not undo a later change, so here any earlier revision can be repeated. */
+export async function addLabels(workspace: Workspace, inputs: NewLabel[]): Promise<Written<LabelResult[]>> {
+  const written: Written<LabelResult>[] = [];
+  for (const input of inputs) written.push(await add(workspace, input, "any"));
+  return { result: written.map(({ result }) => result), firstSeen: written.flatMap(({ firstSeen }) => firstSeen) };
+}
+
+async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any"): Promise<Written<LabelResult>> {
   const { id, reference, source, claim, mayBeRetry } = input;
   let label: Label = { id, position: input.position, reference, source, ...claim };
   if (mayBeRetry) {
     const revisions = (await selectRevisions(workspace.db, [id])).get(id) ?? [];
-    const last = revisions.findLast((revision) => !isWithdrawal(revision));
-    const repeats = last && isDeepStrictEqual(last, { ...label, position: last.position });
+    const earlier = revisions.filter((revision) => !isWithdrawal(revision));
+    const repeated = earlier
+      .slice(retries === "last" ? -1 : 0)
+      .findLast((revision) => isDeepStrictEqual(revision, { ...label, position: revision.position }));
     // A retry is the fact that is already there. A label that its own withdrawal overtook goes before that.
-    const position = repeats ? last.position : last ? undefined : revisions[0]?.position;
+    const position = repeated?.position ?? (earlier.length > 0 ? undefined : revisions[0]?.position);
     label = { ...label, position: position ?? Math.max(label.position, (revisions.at(-1)?.position ?? 0) + 1) };
   }
-  await insertRevision(workspace.db, label);
+  const fresh = await insertRevision(workspace.db, label);
   const firstSeen = await deriveFromLabels(workspace, [id]);
   const standing = workspace.labels.get(id);
   const withdrawn = standing === undefined;
   const since = standing?.reference === reference ? standing.since : undefined;
-  return {
-    result: { ...(await receiptFor(workspace, { ...label, since })), ...(withdrawn && { withdrawn }) },
-    firstSeen,
-  };
+  const receipt = { ...(await receiptFor(workspace, { ...label, since })), ...(withdrawn && { withdrawn }) };
+  return { result: { receipt, fresh }, firstSeen };
 }
 
 export async function withdrawLabel(

@@ -29,6 +29,7 @@ export async function postgresEngine(url: string): Promise<Engine> {
   return {
     dialect: new PostgresDialect({ pool }),
     setUp: [],
+    findStore: "select 1 where to_regclass('toolsight_migrations') is not null",
     beginRead: ["begin isolation level repeatable read read only"],
     beginWrite: [
       // The time-out frees the lock if its holder is frozen, as serverless functions are between requests.

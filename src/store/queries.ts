@@ -4,26 +4,16 @@ import { buildReport, type Report, type ReportInput } from "../measure/report.js
 import { viewOf } from "../measure/view.js";
 import { InvalidInputError } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
-import { positionsOf, selectTotals } from "./rollups.js";
+import { positionsOf, selectFaultTotals, selectTotals } from "./rollups.js";
 import { type Db, decode, type Tables } from "./schema.js";
+import { selectSearchFaults } from "./search-faults.js";
 import type { Selection, TurnPage, TurnSelection } from "./store.js";
+import { newestTurns } from "./turn-rows.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
 const UNJOINED_LISTED = 100;
 /** How far back from an agent's latest turn to look for one with tools. */
 const TURNS_SEARCHED = 20;
-
-function newestTurns(db: Db, selection: Selection): SelectQueryBuilder<Tables, "toolsight_turns", { body: string }> {
-  const [from, to] = positionsOf(selection);
-  return db
-    .selectFrom("toolsight_turns")
-    .select("body")
-    .where((eb) => eb.and({ probe: Number(selection.probes), agent: selection.agent }))
-    .where("position", ">=", from)
-    .where("position", "<", to)
-    .orderBy("position", "desc")
-    .orderBy("id", "desc");
-}
 
 export async function selectTurns(workspace: Workspace, selection: TurnSelection): Promise<TurnPage> {
   const { limit, cursor, outcome } = selection;
@@ -43,7 +33,10 @@ export async function selectTurns(workspace: Workspace, selection: TurnSelection
 }
 
 export async function selectReport(workspace: Workspace, selection: Selection, top: number): Promise<Report> {
-  const totals = await selectTotals(workspace.db, selection, true);
+  const totals = [
+    ...(await selectTotals(workspace.db, selection, true)),
+    ...(await selectFaultTotals(workspace.db, selection)),
+  ];
   const agents = new Set(
     totals.flatMap(({ name, agent, catalogue }) => (name === "turns" && catalogue ? [agent] : [])),
   );
@@ -52,16 +45,19 @@ export async function selectReport(workspace: Workspace, selection: Selection, t
     const found = await latestCatalogue(workspace, { ...selection, agent });
     if (found) latest.push({ agent, ...found });
   }
+  const labels = await selectUnjoined(workspace.db, selection);
+  return buildReport({ totals, latest, labels, faults: await selectSearchFaults(workspace, selection, totals), top });
+}
 
-  const unjoined = await unjoinedLabels(workspace.db, selection)
+export async function selectUnjoined(db: Db, range: Pick<Selection, "from" | "to">): Promise<Report["labels"]> {
+  const unjoined = await unjoinedLabels(db, range)
     .select(["id", "reference", "status"])
     .orderBy("position", "desc")
     .orderBy("id")
     .limit(UNJOINED_LISTED)
     .$narrowType<{ status: "pending" | "ambiguous" }>()
     .execute();
-  const labels = { ...(await countUnjoined(workspace.db, selection)), unjoined: unjoined.map((row) => ({ ...row })) };
-  return buildReport({ totals, latest, labels, top });
+  return { ...(await countUnjoined(db, range)), unjoined: unjoined.map((row) => ({ ...row })) };
 }
 
 export async function latestCatalogue(

@@ -13,7 +13,7 @@ export const FINEST_GRAIN = 5 * MINUTE;
 const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
 
 /** Rows are kept in sections, so that a reader skips those that it has no use for. Those by tool can be many. */
-export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3 };
+export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3, faults: 4, finds: 5 };
 const SECTIONS: Partial<Record<CountName, number>> = {
   toolRate: SECTION.byTool,
   serverRate: SECTION.byTool,
@@ -25,7 +25,24 @@ const SECTIONS: Partial<Record<CountName, number>> = {
   toolEvents: SECTION.watched,
   lists: SECTION.watched,
   toolTrials: SECTION.toolTrials,
+  namedMiss: SECTION.faults,
+  loop: SECTION.faults,
+  removedTool: SECTION.faults,
+  found: SECTION.finds,
+  searched: SECTION.finds,
 };
+/** These are read by agent alone, so their rows are filed under nothing else, and more turns share each. */
+const BY_AGENT = new Set([SECTION.faults, SECTION.finds]);
+const UNSLICED = { model: "", mode: "", catalogue: "" };
+
+function sectionOf(name: CountName): number {
+  return SECTIONS[name] ?? SECTION.summary;
+}
+
+/** Every tool that a search returns has a row, and few turns would share one of five minutes. */
+function grainsOf(section: number): number[] {
+  return section === SECTION.finds ? GRAINS.slice(0, -1) : GRAINS;
+}
 
 const SLICE = ["agent", "model", "mode", "catalogue"] as const;
 const KEY = ["grain", "section", "bucket", "shard", "probe", ...SLICE, "evidence", "name", "subject"] as const;
@@ -37,17 +54,17 @@ export class RollupChanges {
   add(shard: number, position: number, { slice, counts }: Tally, sign: 1 | -1): void {
     const at = { ...slice, probe: Number(slice.probe), shard, grain: 0, bucket: timeAt(position) };
     for (const [name, subject, value] of counts) {
-      merge(
-        this.#finest,
-        { ...at, section: SECTIONS[name] ?? SECTION.summary, name, subject, value: sign * value },
-        FINEST_GRAIN,
-      );
+      const section = sectionOf(name);
+      const row = { ...at, section, name, subject, value: sign * value };
+      merge(this.#finest, BY_AGENT.has(section) ? { ...row, ...UNSLICED, evidence: "none" } : row, FINEST_GRAIN);
     }
   }
 
   async write(db: Db): Promise<void> {
     const merged = new Map<string, RollupRow>();
-    for (const row of this.#finest.values()) if (row.value !== 0) for (const grain of GRAINS) merge(merged, row, grain);
+    for (const row of this.#finest.values()) {
+      if (row.value !== 0) for (const grain of grainsOf(row.section)) merge(merged, row, grain);
+    }
     const rows = [...merged.values()].filter(({ value }) => value !== 0);
     await inChunks(rows, (chunk) =>
       db
@@ -79,7 +96,7 @@ interface Span {
 }
 
 /** Covers a range with as few buckets as will do. */
-function spansOf(from: number, to: number, grains: number[] = GRAINS): Span[] {
+function spansOf(from: number, to: number, grains: number[]): Span[] {
   if (from >= to) return [];
   const [grain, ...finer] = grains;
   if (grain === undefined) return [{ from, to }];
@@ -93,13 +110,24 @@ export function positionsOf({ from = 0, to = END_OF_TIME }: Pick<Selection, "fro
   return [clamp(from), clamp(to)];
 }
 
-/** Exact for any range: whole buckets come from rollups, and the few minutes at each end from the turns themselves. */
-export async function selectTotals(db: Db, selection: Selection, byTool: boolean): Promise<Total[]> {
+export function selectTotals(db: Db, selection: Selection, byTool: boolean): Promise<Total[]> {
+  return selectSections(db, selection, byTool ? [SECTION.summary, SECTION.byTool] : [SECTION.summary]);
+}
+
+export async function selectFaultTotals(db: Db, selection: Selection): Promise<Total[]> {
+  const faults = await selectSections(db, selection, [SECTION.faults]);
+  return [...faults, ...(await selectSections(db, selection, [SECTION.finds]))];
+}
+
+/**
+ * Exact for any range: whole buckets come from rollups, and the few minutes at each end from the turns themselves.
+ * The sections must have the same grains.
+ */
+async function selectSections(db: Db, selection: Selection, sections: [number, ...number[]]): Promise<Total[]> {
   const [from, to] = positionsOf(selection);
-  const sections = byTool ? [SECTION.summary, SECTION.byTool] : [SECTION.summary];
   const totals: Total[][] = [];
-  for (const span of spansOf(timeAt(from), timeAt(to))) {
-    if (span.grain === undefined) totals.push(await selectRaggedEnd(db, span, selection));
+  for (const span of spansOf(timeAt(from), timeAt(to), grainsOf(sections[0]))) {
+    if (span.grain === undefined) totals.push(await selectRaggedEnd(db, span, selection, sections));
     else for (const section of sections) totals.push(await selectBuckets(db, span, selection, section));
   }
   return totals.flat();
@@ -118,21 +146,51 @@ async function selectBuckets(db: Db, span: Span, { agent, probes }: Selection, s
     .where("bucket", "<", span.to)
     .groupBy(columns)
     .execute();
-  const unsliced = byTool ? { model: "", mode: "", catalogue: "" } : {};
+  const unsliced = byTool ? UNSLICED : {};
   return rows.map((row) => ({ ...row, ...unsliced, probe: probes }));
 }
 
-async function selectRaggedEnd(db: Db, span: Span, { agent, probes }: Selection): Promise<Total[]> {
+async function selectRaggedEnd(db: Db, span: Span, { agent, probes }: Selection, sections: number[]): Promise<Total[]> {
   const [from, to] = positionsOf(span);
   const bodies = (table: "toolsight_turns" | "toolsight_exchanges"): Promise<{ body: string }[]> =>
     db.selectFrom(table).select("body").where("position", ">=", from).where("position", "<", to).execute();
   const tallies = [
     ...(await bodies("toolsight_turns")).flatMap(({ body }) => decode<TurnRow>(body).tally ?? []),
-    ...(await bodies("toolsight_exchanges")).map(({ body }) => tallyExchange(decode<Exchange>(body))),
+    ...(sections.includes(SECTION.finds) ? [] : await bodies("toolsight_exchanges")).map(({ body }) =>
+      tallyExchange(decode<Exchange>(body)),
+    ),
   ];
   return tallies
     .filter(({ slice }) => slice.probe === probes && (agent === undefined || slice.agent === agent))
-    .flatMap(({ slice, counts }) => counts.map(([name, subject, value]) => ({ ...slice, name, subject, value })));
+    .flatMap(({ slice, counts }) => counts.map(([name, subject, value]) => ({ ...slice, name, subject, value })))
+    .filter(({ name }) => sections.includes(sectionOf(name)));
+}
+
+/** The finest buckets that hold a count of the summary, newest first, each cut to the selection's range. */
+export async function* newestBuckets(
+  db: Db,
+  selection: Selection,
+  name: CountName,
+  subject: string,
+  [grain, ...finer]: number[] = GRAINS,
+): AsyncGenerator<Span> {
+  const { from = 0, to = END_OF_TIME, agent, probes } = selection;
+  if (grain === undefined) return yield { from, to };
+  const rows = await db
+    .selectFrom("toolsight_rollups")
+    .select("bucket")
+    .distinct()
+    .where((eb) =>
+      eb.and({ grain: grain / 1000, section: SECTION.summary, probe: Number(probes), agent, name, subject }),
+    )
+    .where("bucket", ">", Math.floor(from) - grain)
+    .where("bucket", "<", Math.ceil(to))
+    .orderBy("bucket", "desc")
+    .execute();
+  for (const { bucket } of rows) {
+    const within = { ...selection, from: Math.max(from, bucket), to: Math.min(to, bucket + grain) };
+    yield* newestBuckets(db, within, name, subject, finer);
+  }
 }
 
 /** The start of the first of the finest buckets, since `from`, that holds a turn of this agent and catalogue. */

@@ -1,6 +1,7 @@
 import type { Kysely } from "kysely";
 import type { Evidence } from "../measure/assessment.js";
 import type { CountName } from "../measure/tally.js";
+import type { NoticeKind } from "../support/health.js";
 
 export interface RollupRow {
   /** The length of the bucket in seconds, and its start in epoch milliseconds. */
@@ -52,6 +53,19 @@ export interface LabelStateRow {
   turn_id: string;
 }
 
+/** How often one process could not record something, in one hour. Times are epoch milliseconds. */
+export interface NoticeRow {
+  writer: string;
+  hour: number;
+  kind: NoticeKind;
+  /** The reason of a drop, or the path of an endpoint. */
+  subject: string;
+  /** The process's `agent` option. */
+  agent: string;
+  count: number;
+  last_at: number;
+}
+
 /** No column is nullable: an absent id is the empty string. The tables are prefixed so as to share a database. */
 export interface Tables {
   toolsight_migrations: { name: string };
@@ -74,6 +88,7 @@ export interface Tables {
     body: string;
   };
   toolsight_rollups: RollupRow;
+  toolsight_notices: NoticeRow;
 }
 
 export const DERIVED_TABLES = [
@@ -87,6 +102,11 @@ export const DERIVED_TABLES = [
 
 export type Db = Kysely<Tables>;
 
+export async function selectShards(db: Db): Promise<number> {
+  const setting = db.selectFrom("toolsight_settings").select("value").where("name", "=", "shards");
+  return Number((await setting.executeTakeFirstOrThrow()).value);
+}
+
 /** Reads JSON that the store itself wrote. */
 // oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- the one place where stored JSON gets its type
 export function decode<T>(body: string): T {
@@ -96,13 +116,18 @@ export function decode<T>(body: string): T {
 
 /** Keeps a statement of any of our tables within both databases' limits on parameters. */
 const ROWS_PER_STATEMENT = 500;
+/** Large statements come in few sizes, since SQLite keeps each one compiled, at up to a megabyte. */
+const SIZE_STEP = 50;
 
 /** Runs one statement for each slice of `items`, and none when there are none. */
 export async function inChunks<T, R>(items: Iterable<T>, run: (chunk: T[]) => Promise<R[]>): Promise<R[]> {
   const all = [...items];
   const results: R[][] = [];
-  for (let start = 0; start < all.length; start += ROWS_PER_STATEMENT) {
-    results.push(await run(all.slice(start, start + ROWS_PER_STATEMENT)));
+  for (let start = 0; start < all.length; ) {
+    const left = all.length - start;
+    const size = left < SIZE_STEP ? left : Math.min(left - (left % SIZE_STEP), ROWS_PER_STATEMENT);
+    results.push(await run(all.slice(start, start + size)));
+    start += size;
   }
   return results.flat();
 }

@@ -1,20 +1,25 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Exchange } from "../measure/exchange.js";
 import type { Report } from "../measure/report.js";
 import { sumTotals } from "../measure/tally.js";
+import { withDeadline } from "../support/deadline.js";
 import { messageOf } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
 import { Database } from "./database.js";
 import { deriveFromExchanges, deriveFromLabels } from "./derive.js";
 import { CatalogueCache, insertCatalogues, insertExchanges } from "./facts.js";
-import { addLabel, withdrawLabel } from "./labelling.js";
+import { addLabel, addLabels, withdrawLabel } from "./labelling.js";
 import { describe, IN_MEMORY, isPostgres } from "./location.js";
+import { upsertNotices } from "./notices.js";
 import { selectOverview } from "./overview.js";
 import { postgresEngine } from "./postgres.js";
 import { selectReport, selectTurns } from "./queries.js";
-import { type Db, DERIVED_TABLES, decode } from "./schema.js";
+import { recountStaleTurns } from "./recount.js";
+import { type Db, DERIVED_TABLES, decode, type NoticeRow, selectShards } from "./schema.js";
 import { isReadOnly, sqliteEngine } from "./sqlite.js";
 import type {
   Batch,
+  LabelResult,
   NewLabel,
   Receipt,
   Selection,
@@ -27,6 +32,10 @@ import type {
 import { Workspace } from "./workspace.js";
 
 const REBUILD_BATCH = 1000;
+/** How long a report waits for older turns to be recounted, before it says that it lacks some. */
+const RECOUNT_WAIT_MS = 20_000;
+/** Between the steps of a recount, so that other processes get the lock. */
+const RECOUNT_PAUSE_MS = 20;
 
 interface Opened {
   database: Database;
@@ -39,6 +48,8 @@ export class SqlStore implements Store {
   readonly #location: string;
   readonly #catalogues = new CatalogueCache();
   #opening: Promise<Opened> | undefined;
+  #recounting: Promise<void> | undefined;
+  #closed = false;
 
   constructor(location: string) {
     this.#location = location;
@@ -48,11 +59,11 @@ export class SqlStore implements Store {
     return (await this.#opened()).warnings;
   }
 
-  ingest({ exchanges, catalogues }: Batch): Promise<Written<null>> {
+  ingest({ exchanges, catalogues }: Batch): Promise<Written<number>> {
     return this.#write(async (workspace) => {
       await insertCatalogues(workspace.db, catalogues);
       const fresh = await insertExchanges(workspace.db, exchanges);
-      return { result: null, firstSeen: sumTotals(await deriveFromExchanges(workspace, fresh)) };
+      return { result: fresh.length, firstSeen: sumTotals(await deriveFromExchanges(workspace, fresh)) };
     });
   }
 
@@ -60,12 +71,24 @@ export class SqlStore implements Store {
     return this.#write((workspace) => addLabel(workspace, label));
   }
 
+  labels(labels: NewLabel[]): Promise<Written<LabelResult[]>> {
+    return this.#write((workspace) => addLabels(workspace, labels));
+  }
+
   withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>> {
     return this.#write((workspace) => withdrawLabel(workspace, id, position));
   }
 
-  report(selection: Selection, top: number): Promise<Report> {
-    return this.#in("read", (workspace) => selectReport(workspace, selection, top));
+  note(rows: NoticeRow[]): Promise<void> {
+    return this.#in("write", ({ db }) => upsertNotices(db, rows));
+  }
+
+  async report(selection: Selection, top: number): Promise<Report> {
+    const read = (): Promise<Report> => this.#in("read", (workspace) => selectReport(workspace, selection, top));
+    const report = await read();
+    if (report.searchFaults.turnsToRecount === 0) return report;
+    await withDeadline(this.#recount(), RECOUNT_WAIT_MS).catch(() => undefined);
+    return read();
   }
 
   turns(selection: TurnSelection): Promise<TurnPage> {
@@ -94,8 +117,25 @@ export class SqlStore implements Store {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     const opened = await this.#opening?.catch(() => undefined);
+    await this.#recounting;
     await opened?.database.close();
+  }
+
+  /** Runs when the store opens, and when a report meets turns that a process of an earlier version has added since. */
+  #recount(): Promise<void> {
+    const run = async (): Promise<void> => {
+      for await (const _ of recountStaleTurns((mode, work) => this.#in(mode, work))) {
+        if (this.#closed) return;
+        await sleep(RECOUNT_PAUSE_MS, undefined, { ref: false });
+      }
+    };
+    // After a failure the next report tries again, and says what is left.
+    this.#recounting ??= run()
+      .catch(() => undefined)
+      .finally(() => (this.#recounting = undefined));
+    return this.#recounting;
   }
 
   #write<T>(work: (workspace: Workspace) => Promise<Written<T>>): Promise<Written<T>> {
@@ -108,10 +148,16 @@ export class SqlStore implements Store {
   }
 
   #opened(): Promise<Opened> {
-    this.#opening ??= connect(this.#location).catch((error: unknown) => {
-      this.#opening = undefined;
-      throw new Error(`cannot open the store ${describe(this.#location)}: ${messageOf(error)}`);
-    });
+    this.#opening ??= connect(this.#location).then(
+      (opened) => {
+        if (!this.#closed) void this.#recount();
+        return opened;
+      },
+      (error: unknown) => {
+        this.#opening = undefined;
+        throw new Error(`cannot open the store ${describe(this.#location)}: ${messageOf(error)}`);
+      },
+    );
     return this.#opening;
   }
 }
@@ -120,10 +166,7 @@ async function connect(location: string, warnings: string[] = []): Promise<Opene
   try {
     const engine = isPostgres(location) ? await postgresEngine(location) : await sqliteEngine(location, warnings);
     const database = await Database.open(engine);
-    const { value } = await database.read((db) =>
-      db.selectFrom("toolsight_settings").select("value").where("name", "=", "shards").executeTakeFirstOrThrow(),
-    );
-    return { database, shards: Number(value), warnings };
+    return { database, shards: await database.read(selectShards), warnings };
   } catch (error) {
     if (isPostgres(location) || location === IN_MEMORY || !isReadOnly(error)) throw error;
     return connect(IN_MEMORY, [`${location} cannot be written, so data is kept in memory only (${messageOf(error)})`]);

@@ -6,6 +6,7 @@ import type { Outcome } from "../measure/verdict.js";
 import type { Turn } from "../measure/view.js";
 import type { CatalogueRecord } from "../providers/tool-list.js";
 import type { Overview } from "../watch/overview.js";
+import type { NoticeRow } from "./schema.js";
 
 export interface Batch {
   /** Each an `Exchange` as JSON, which is what the store keeps and is cheap to pass between threads. */
@@ -41,6 +42,12 @@ export interface Receipt {
   notInCatalogue?: string[];
   /** The label has been withdrawn, and sending it again unchanged does not bring it back. */
   withdrawn?: true;
+}
+
+export interface LabelResult {
+  receipt: Receipt;
+  /** The store did not have this revision. */
+  fresh: boolean;
 }
 
 export interface WithdrawalReceipt {
@@ -95,9 +102,14 @@ export interface Written<T> {
 export interface Store {
   /** Resolves once the store is open, with anything that the user should be warned of. */
   open(): Promise<string[]>;
-  ingest(batch: Batch): Promise<Written<null>>;
+  /** The result is how many of the exchanges were new. */
+  ingest(batch: Batch): Promise<Written<number>>;
   label(label: NewLabel): Promise<Written<Receipt>>;
+  /** In order and in one transaction. A label that repeats any earlier revision of its id is a retry. */
+  labels(labels: NewLabel[]): Promise<Written<LabelResult[]>>;
   withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>>;
+  /** Keeps what a process could not record, for the doctor. */
+  note(rows: NoticeRow[]): Promise<void>;
   report(selection: Selection, top: number): Promise<Report>;
   turns(selection: TurnSelection): Promise<TurnPage>;
   overview(now: number): Promise<Overview>;

@@ -4,6 +4,13 @@ import { redact } from "./redact.js";
 export const DROP_REASONS = ["queue_full", "store_error", "expired", "too_large", "internal_error", "closed"] as const;
 export type DropReason = (typeof DROP_REASONS)[number];
 
+/** What reaches the store, for the doctor: a drop with its reason, or an unrecognised endpoint with its path. */
+export type NoticeKind = "drop" | "endpoint";
+type OnNotice = (kind: NoticeKind, subject: string, count: number) => void;
+
+/** Further unrecognised paths are counted together. */
+const MAX_ENDPOINTS = 20;
+
 const DROP_WARNINGS: Record<DropReason, string> = {
   queue_full: "the queue is full, so exchanges are being dropped",
   store_error: "the store keeps failing, so exchanges are being dropped",
@@ -18,18 +25,32 @@ export class Health {
   readonly dropped = new Map<DropReason, number>();
   storeErrors = 0;
   callbackErrors = 0;
+  readonly #endpoints = new Set<string>();
   readonly #warned = new Set<string>();
   readonly #onWarning: (message: string) => void;
+  readonly #onNotice: OnNotice | undefined;
 
-  constructor(onWarning: (message: string) => void) {
+  constructor(onWarning: (message: string) => void, onNotice?: OnNotice) {
+    this.#onNotice = onNotice;
     this.#onWarning = onWarning;
   }
 
   drop(reason: DropReason, count = 1, cause?: unknown): void {
     this.dropped.set(reason, (this.dropped.get(reason) ?? 0) + count);
+    this.#onNotice?.("drop", reason, count);
     // What a failing store causes is the same incident, and has had its warning.
     if (this.#warned.has("store") && (reason === "queue_full" || reason === "store_error")) return;
     this.warn(reason, DROP_WARNINGS[reason], cause);
+  }
+
+  /** A model call went by unread. `path` must hold no key and no id. */
+  unread(path: string): void {
+    if (this.#endpoints.size < MAX_ENDPOINTS) this.#endpoints.add(path);
+    this.#onNotice?.("endpoint", this.#endpoints.has(path) ? path : "(other paths)", 1);
+    this.warn(
+      "endpoint",
+      `POST ${path} looks like a model call, but is no endpoint that toolsight reads, so it is not recorded; run: toolsight doctor`,
+    );
   }
 
   storeFailed(cause: unknown): void {

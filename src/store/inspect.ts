@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { sql } from "kysely";
+import { Database, migrationsIn } from "./database.js";
+import { CatalogueCache } from "./facts.js";
+import { IN_MEMORY, isPostgres } from "./location.js";
+import { postgresEngine } from "./postgres.js";
+import { selectShards } from "./schema.js";
+import { sqliteEngine } from "./sqlite.js";
+import { Workspace } from "./workspace.js";
+
+/**
+ * Reads a store as it stands, or gives `undefined` where there is none. It creates and migrates nothing, so an app of
+ * an earlier version can go on using the store, and `work` is told which migrations it has had.
+ */
+export async function inspect<T>(
+  location: string,
+  work: (workspace: Workspace, migrations: ReadonlySet<string>) => Promise<T>,
+): Promise<T | undefined> {
+  const postgres = isPostgres(location);
+  if (location === IN_MEMORY || (!postgres && !existsSync(location))) return undefined;
+  const warnings: string[] = [];
+  const engine = postgres ? await postgresEngine(location) : await sqliteEngine(location, warnings);
+  const database = Database.asItIs(engine);
+  try {
+    if (warnings[0] !== undefined) throw new Error(warnings[0]);
+    return await database.read(async (db) => {
+      const { rows } = await sql.raw(engine.findStore).execute(db);
+      if (rows.length === 0) return undefined;
+      const migrations = await migrationsIn(db);
+      return work(new Workspace(db, await selectShards(db), new CatalogueCache()), migrations);
+    });
+  } finally {
+    await database.close();
+  }
+}

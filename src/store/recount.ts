@@ -1,0 +1,55 @@
+import { DEFINITIONS, isStale } from "../measure/tally.js";
+import { DAY } from "../watch/readings.js";
+import { recount } from "./derive.js";
+import { positionsOf, SECTION } from "./rollups.js";
+import { type Db, decode } from "./schema.js";
+import type { TurnRow, Workspace } from "./workspace.js";
+
+/** Few enough that other writers do not wait long for the lock. */
+const TURNS_PER_WRITE = 200;
+
+type Transact = <T>(mode: "read" | "write", work: (workspace: Workspace) => Promise<T>) => Promise<T>;
+
+/**
+ * Tallies anew the turns that earlier definitions tallied, newest first, and yields after each small step. The rollups
+ * say which days hold any, so it can stop anywhere, and any number of processes can run it at once.
+ */
+export async function* recountStaleTurns(transact: Transact): AsyncGenerator<void> {
+  for (const day of await transact("read", ({ db }) => staleDays(db))) {
+    const [from, to] = positionsOf({ from: day, to: day + DAY });
+    let last: Pick<TurnRow, "position" | "id"> | undefined = { position: to, id: "" };
+    while (last) {
+      const before = last;
+      const rows: TurnRow[] = await transact("read", ({ db }) => pageOfTurns(db, from, before));
+      const stale = rows.filter(({ definitions = 0 }) => definitions < DEFINITIONS).map(({ id }) => id);
+      if (stale.length > 0) await transact("write", (workspace) => recount(workspace, stale));
+      last = rows.at(TURNS_PER_WRITE - 1);
+      yield;
+    }
+  }
+}
+
+async function staleDays(db: Db): Promise<number[]> {
+  const rows = await db
+    .selectFrom("toolsight_rollups")
+    .select(["bucket", "subject"])
+    .distinct()
+    .where((eb) => eb.and({ grain: DAY / 1000, section: SECTION.summary, name: "turns" }))
+    .orderBy("bucket", "desc")
+    .execute();
+  return [...new Set(rows.filter(({ subject }) => isStale(subject)).map(({ bucket }) => bucket))];
+}
+
+async function pageOfTurns(db: Db, from: number, before: Pick<TurnRow, "position" | "id">): Promise<TurnRow[]> {
+  const rows = await db
+    .selectFrom("toolsight_turns")
+    .select("body")
+    .where("position", ">=", from)
+    .where("position", "<=", before.position)
+    .where((eb) => eb("position", "<", before.position).or("id", "<", before.id))
+    .orderBy("position", "desc")
+    .orderBy("id", "desc")
+    .limit(TURNS_PER_WRITE)
+    .execute();
+  return rows.map(({ body }) => decode<TurnRow>(body));
+}
