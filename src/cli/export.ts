@@ -7,7 +7,7 @@ import { SqlStore } from "../store/sql-store.js";
 import { Export, type Format } from "../transfer/export/export.js";
 import { type LeftOut, SHAPES } from "../transfer/export/shapes.js";
 import { checkStore } from "./existing-store.js";
-import { number, plural } from "./text.js";
+import { number, plural, printable } from "./text.js";
 
 const PAGE = 200;
 
@@ -40,11 +40,16 @@ export async function runExport(kind: ExportKind, { store: name, out, format, ..
     for (const warning of await store.open()) console.warn(warning);
     const written = format ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl");
     const text = new Export(store, selection, SHAPES[kind], written);
-    await pipeline(text, file === undefined ? process.stdout : createWriteStream(file));
+    if (file === undefined) await pipeline(process.stdout.isTTY ? forTerminal(text) : text, process.stdout);
+    else await pipeline(text, createWriteStream(file));
     for (const line of remarksOn(text, kind, written)) console.error(line);
   } finally {
     await store.close();
   }
+}
+
+async function* forTerminal(pages: Export): AsyncGenerator<string> {
+  for await (const page of pages) yield page.split(/\r?\n/).map(printable).join("\n");
 }
 
 function isSameFile(...paths: [string, string]): boolean {

@@ -33,7 +33,7 @@ function linesOf({ count, listed }: Remarks, verdict: string, limit: number): st
   return count > limit ? [...lines, `… and ${number(count - limit)} more ${verdict}; --json lists more`] : lines;
 }
 
-export function formatSummary(summary: Summary, store: string): string {
+export function formatSummary(summary: Summary, store: string, keptText: boolean): string {
   const { files, calls, labels, skipped, notes } = summary;
   const some = (count: number, text: string): string[] => (count > 0 ? [`${number(count)} ${text}`] : []);
   const row = (name: string, count: number, ...details: string[]): string[][] =>
@@ -59,16 +59,17 @@ export function formatSummary(summary: Summary, store: string): string {
       ]),
     ],
     NOTES.flatMap(([note, noun, text]) => (notes[note] ? paragraph(`${plural(notes[note], noun)} ${text}`) : [])),
-    store === IN_MEMORY || isEmpty ? [] : ["Next:", ...table("ll", nextSteps(summary, store))],
+    store === IN_MEMORY || isEmpty ? [] : ["Next:", ...table("ll", nextSteps(summary, store, keptText))],
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
-function nextSteps({ labels }: Summary, store: string): string[][] {
+function nextSteps({ labels }: Summary, store: string, keptText: boolean): string[][] {
   const flag = store === DEFAULT_STORE ? "" : ` --store ${isPostgres(store) ? "URL" : shellWord(store)}`;
   const report = [`toolsight report${flag}`, "the figures"];
   if (labels.read === 0) {
-    return [report, [`toolsight export${flag} --out turns.csv`, "a sheet to fill in with expected tools, and import"]];
+    const sheet = `a sheet of turns to label${keptText ? "" : ", with no messages: those need --capture-text"}`;
+    return [report, [`toolsight export${flag} --out turns.csv`, sheet]];
   }
   return labels.pending > 0 ? [report, [`toolsight doctor${flag}`, "why labels join nothing"]] : [report];
 }

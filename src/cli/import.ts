@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { settingsOf } from "../api/options.js";
 import { sum } from "../measure/collections.js";
 import { SqlStore } from "../store/sql-store.js";
@@ -18,6 +19,7 @@ export interface ImportFlags extends CaptureFlags {
 }
 
 export async function runImport(paths: string[], flags: ImportFlags): Promise<void> {
+  collectSooner();
   const settings = settingsOf({ ...captureOptions(flags), store: flags.store });
   const listing = listFiles(paths);
   // In this thread: there is no host to spare, and a second heap would double the memory.
@@ -37,13 +39,19 @@ export async function runImport(paths: string[], flags: ImportFlags): Promise<vo
     if (flags.json) console.log(printableJson(summary));
     else {
       for (const line of formatRemarks(summary)) console.error(line);
-      console.log(formatSummary(summary, flags.store));
+      console.log(formatSummary(summary, flags.store, settings.captureText));
     }
     process.exitCode = exitCodeOf(summary);
   } finally {
     progress.clear();
     await store.close();
   }
+}
+
+/** An import keeps little and throws much away. Left alone, V8 lets that pile up to hundreds of megabytes. */
+function collectSooner(): void {
+  setFlagsFromString("--heap-growing-percent=30");
+  setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 function exitCodeOf({ calls, labels, skipped }: Summary): number {

@@ -77,8 +77,8 @@ export class FileReader {
     if ("parentUuid" in record && isTranscriptLine(record)) this.#readTranscript(record);
     else if (isHarEntry(record)) writer.addCalls(this.#traffic.add(harCall(record), {}, interpreter));
     else if (isRecording(record)) this.#readRecording(record, place);
-    else if (isLabel(record)) this.#readLabel(record, place);
     else if (isPair(record)) writer.addCalls(this.#traffic.add(pairCall(record), record, this.#interpreterFor(record)));
+    else if (isLabel(record)) this.#readLabel(record, place);
     else if (this.#transcript ? isTyped(record) : isTranscriptLine(record)) this.#readTranscript(record);
     else return false;
     this.#recognise();

@@ -12,8 +12,8 @@ export async function* jsonValues(chunks: Chunks, path: string): AsyncGenerator<
   let [line, began, depth, held] = [1, 1, 0, 0];
 
   parser.onToken = ({ token }) => {
-    if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) return void depth--;
-    if (depth === wantedDepth) began = line;
+    if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) depth--;
+    else if (depth === wantedDepth) began = line;
     if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) depth++;
   };
   parser.onValue = ({ value, key }) => {

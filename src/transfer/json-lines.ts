@@ -2,10 +2,12 @@ import { parse } from "../providers/json.js";
 import type { Chunks } from "./bytes.js";
 import { type Entry, MAX_ENTRY_BYTES, TOO_LONG } from "./entry.js";
 
-const NEWLINE = 0x0a;
+/** Python writes these, and they are no JSON. */
+const NOT_A_NUMBER = /(?<=[:,[] ?)(?:NaN|-?Infinity)(?=[,}\]])/g;
 
 /** `readline` has no limit on a line, and reads ahead of a slow consumer. */
-export async function* jsonLines(chunks: Chunks): AsyncGenerator<Entry> {
+export async function* jsonLines(chunks: Chunks, lineEnd: "\n" | "\r"): AsyncGenerator<Entry> {
+  const newline = lineEnd.charCodeAt(0);
   let pieces: Buffer[] = [];
   let size = 0;
   let line = 0;
@@ -23,13 +25,13 @@ export async function* jsonLines(chunks: Chunks): AsyncGenerator<Entry> {
     if (tooLong) return { line, fault: TOO_LONG };
     if (!text) return undefined;
     // The parser's own message would quote the line, which may hold a key.
-    const value = parse(text);
+    const value = parse(text) ?? parse(text.replace(NOT_A_NUMBER, "null"));
     return value === undefined ? { line, fault: whenBroken } : { line, value };
   };
 
   for await (const chunk of chunks) {
     let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+    for (let end = chunk.indexOf(newline); end !== -1; end = chunk.indexOf(newline, start)) {
       add(chunk.subarray(start, end));
       start = end + 1;
       const entry = take("not valid JSON");

@@ -8,20 +8,23 @@ const HAR = /^\s*\{(?:\s*"[^"]*"\s*:\s*"[^"]*"\s*,)*\s*"log"\s*:\s*\{/;
 const LIST = /^\s*\[\s*[{\]]/;
 /** An object that begins on an unindented line, and ends there or runs past the head. */
 const OBJECT_LINE = /(?:^|\n)\{[^\n]*(?:\}[ \t\r]*\n|$)/;
+/** A log may begin with a banner or in the middle of a line. More prose than that is a page with an example in it. */
+const AFTER_BANNER = /^(?:[^\n]*\n){1,2}\{[^\n]*(?:\}[ \t\r]*\n|$)/;
 const OBJECT = /^\s*\{/;
 const INDENTED_OBJECT_LINE = /^\s*\{[^\n]*\}[ \t\r]*(?:\n|$)/;
 
 /** The entries of a file, by how its text is laid out. `undefined` for a file that is neither JSON nor labels. */
 export function entriesOf({ head, chunks }: Content): AsyncIterable<Entry> | undefined {
+  const lines = (): AsyncIterable<Entry> =>
+    jsonLines(chunks, /\r[^\n]/.test(head) && !head.includes("\n") ? "\r" : "\n");
   if (HAR.test(head)) return jsonValues(chunks, "$.log.entries.*");
   if (LIST.test(head)) return jsonValues(chunks, "$.*");
   if (OBJECT.test(head)) {
-    return OBJECT_LINE.test(head) || INDENTED_OBJECT_LINE.test(head) ? jsonLines(chunks) : jsonValues(chunks, "$");
+    return OBJECT_LINE.test(head) || INDENTED_OBJECT_LINE.test(head) ? lines() : jsonValues(chunks, "$");
   }
   const header = findHeader(head);
   if (header) return sheetRows(chunks, header);
-  // A log may begin with a banner, or in the middle of a line.
-  return OBJECT_LINE.test(head) ? jsonLines(chunks) : undefined;
+  return AFTER_BANNER.test(head) ? lines() : undefined;
 }
 
 /** What to tell someone who named a file that holds nothing of ours. */
@@ -33,5 +36,7 @@ export function whyUnread(head: string): string {
   if (OBJECT.test(head) || LIST.test(head)) {
     return "JSON with no transcript lines, no `request` and `response`, and no labels with a `reference`";
   }
+  if (findHeader(head)) return "a sheet with no rows below its header";
+  if (/\n[{[]/.test(head)) return "there is other text above the JSON: remove it";
   return "neither JSON nor a sheet of labels, which needs a column `reference` and one such as `expected` or `confirmed`";
 }

@@ -132,7 +132,7 @@ describe("export", () => {
     const into = importer(store);
     await into.load(
       lines([
-        ...Array.from({ length: 450 }, (_, index) => timed(turnBodies(`Mail ${index}.`))).flat(),
+        ...Array.from({ length: 210 }, (_, index) => timed(turnBodies(`Mail ${index}.`))).flat(),
         ...timed(turnBodies(), { agent: "billing", key: "late", at: "2026-03-05" }),
         ...timed(turnBodies(), { probe: true, key: "probe" }),
         { reference: "late", expected: ["draft"] },

@@ -8,7 +8,7 @@ import { importFiles } from "../../src/transfer/import.js";
 import { tempFolder } from "../support/stores.js";
 import { BM25, DONE, deferred, message, result, search, URLS, use } from "../support/traffic.js";
 
-export const TOOLS = [BM25, deferred("send"), deferred("draft"), deferred("archive")];
+const TOOLS = [BM25, deferred("send"), deferred("draft"), deferred("archive")];
 export const NOON = "2026-03-01T12:00:00.000Z";
 
 export const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");

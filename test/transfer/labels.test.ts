@@ -63,6 +63,10 @@ it.each([
   ],
   ["a list on several lines", csv(SHEET).replace("send, draft | archive", "send\r\ndraft or archive")],
   ["a Python list", csv(SHEET).replace("send, draft | archive", "['send', ['draft', 'archive']]")],
+  [
+    "what was said",
+    csv(SHEET.map((row, index) => [...row, ...(index ? ["Mail it.", "Done."] : ["request", "response"])])),
+  ],
   ["its header twice", csv([HEADER, ...ROWS.slice(0, 2), HEADER, ...ROWS.slice(2)])],
   [
     "JSON Lines",
@@ -94,7 +98,7 @@ it.each([
   ["a,send,yes,,", /clear one/],
   [",send,,,", /reference: it is empty/],
   ["1.23457E+17,send,,,", /rounded by a spreadsheet/],
-  ["a,send,,boss,", /source: .*reviewer/],
+  ["a,send,,boss,", /source: "boss" is not one of reviewer/],
   ["a,send,,,01/02/2026", /at: "01\/02\/2026" may begin with the day or the month: add --date-order/],
   ["a,send,,,2026-02-30", /is not a time/],
   ["a,send,draft,,,x", /6 cells and the header 5/],
@@ -178,7 +182,9 @@ it("reads back any list of tools that it wrote into a cell", () => {
   );
   const needs = fc.array(fc.oneof(name, fc.array(name, { minLength: 2, maxLength: 3 })), { maxLength: 4 });
   fc.assert(
-    fc.property(needs, (list) => void expect(toolsIn(toolsCell(list))).toEqual(list)),
+    fc.property(needs, (list) => {
+      expect(toolsIn(toolsCell(list))).toEqual(list);
+    }),
     { seed: 1, numRuns: 500 },
   );
 });

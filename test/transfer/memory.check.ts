@@ -12,8 +12,12 @@ const LIMIT_MB = 300;
 const LARGE_FILE_SHARE = 0.4;
 const LONG_LINES = [2e6, 4e6, 8e6];
 const TURNS_PER_LONG_LINE = 400;
-/** The kernel's own high-water mark for the whole process, in KB. */
-const PROBE = "process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))";
+/** The kernel's high-water mark for the whole process, in KB. On Linux, `maxRSS` starts from the parent's. */
+const PROBE = `
+  import { readFileSync } from "node:fs";
+  const onLinux = () => /VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1];
+  process.on("exit", () => console.error("peak", process.platform === "linux" ? onLinux() : process.resourceUsage().maxRSS));
+`;
 
 function generate(folder) {
   const made = { files: 0, turns: 0, modelCalls: 0, bytes: 0 };

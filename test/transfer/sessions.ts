@@ -30,6 +30,7 @@ export class Session {
 
   /** The lines of one turn: up to 11 rounds of calls, and in one turn of three a search. `image` adds so many bytes. */
   *turn(image = 0) {
+    if (this.turns % 30 === 29) yield this.#line("system", { subtype: "compact_boundary" });
     yield { type: "file-history-snapshot", messageId: this.#newId(""), snapshot: {} };
     yield this.#line("user", { message: { role: "user", content: `Please see to task ${this.turns}.` } });
     if (this.turns++ === 0) {

@@ -27,6 +27,7 @@ const HI = [{ role: "user", content: "Hi." }];
 describe("logged requests and responses", () => {
   it.each<[string, (pair) => object]>([
     ["bare bodies", (pair) => pair],
+    ["lines with fields of their own", (pair) => ({ ...pair, time: 45_000, key: "a", expected: { calls: [] } })],
     ["envelopes", (pair) => enveloped(pair)],
     [
       "JSON text",
@@ -53,6 +54,11 @@ describe("logged requests and responses", () => {
     ["a byte order mark and CRLF", (records) => `\uFEFF${lines(records).replaceAll("\n", "\r\n\r\n")}`],
     ["UTF-16", (records) => utf16(lines(records))],
     ["UTF-16, big-endian and gzipped", (records) => gzipSync(utf16(lines(records)).swap16())],
+    ["carriage returns alone", (records) => `\r${lines(records).replaceAll("\n", "\r")}`],
+    [
+      "Python's NaN",
+      (records) => lines(records).replaceAll('{"request"', '{"score": NaN, "low": [-Infinity], "request"'),
+    ],
     ["no last line end", (records) => lines(records).trimEnd()],
     ["a JSON list", (records) => JSON.stringify(records, null, 2)],
     ["indented objects one after another", (records) => records.map((it) => JSON.stringify(it, null, 2)).join("\n")],
@@ -96,7 +102,7 @@ describe("logged requests and responses", () => {
 
   it("keeps the time and the context of each line", async () => {
     const into = importer();
-    const context = { agent: "billing", conversation: 7, key: "m1", timestamp: Date.parse(NOON) / 1000 };
+    const context = { time: 45_000, agent: "billing", conversation: 7, key: "m1", timestamp: Date.parse(NOON) / 1000 };
     const summary = await into.load(lines(turnBodies().map((pair) => ({ ...pair, ...context }))), { agent: "other" });
     expect(await into.turns()).toMatchObject([{ at: NOON, agent: "billing", conversation: "7", key: "m1" }]);
     expect(summary).toMatchObject({ calls: { from: NOON, to: NOON } });
@@ -259,7 +265,7 @@ describe("folders", () => {
       "access.log": lines([{ request: { user: 1 }, response: { ok: true } }]),
       "todos/empty.json": "[]",
       "broken.json": "{ not JSON",
-      "notes.md": "# Notes\n",
+      "notes.md": `# Notes\n\nAn example:\n${lines(turnBodies())}`,
       "image.png": Buffer.from([0x89, 0x50, 0, 0]),
       ".hidden.jsonl": lines(turnBodies()),
       "file-history/abc@v1": "key,expected\n1,2\n",
@@ -274,6 +280,7 @@ describe("folders", () => {
     ["", /empty/],
     ["PK\x03\x04…", /save it as CSV/],
     ['{"theme": "dark"}', /JSON with no transcript lines/],
+    ["reference,expected\n", /no rows below its header/],
     ["id,expected\n1,send\n", /needs a column `reference`/],
     [gzipSync(lines(turnBodies())).subarray(0, 100), /could not be read to its end/],
   ])("says why a file that was named gives nothing (%#)", async (content, reason) => {

@@ -1,4 +1,5 @@
 /** How a label's values are written in a cell. What is already a list or a boolean is left for the API's checks. */
+import { type LabelSource, SOURCES } from "../../measure/label.js";
 import { parse } from "../../providers/json.js";
 import { InvalidInputError } from "../../support/errors.js";
 import { quoted } from "../quoted.js";
@@ -22,6 +23,11 @@ export function textIn(value: unknown): unknown {
   if (value.includes("\uFFFD")) refuse(value, "is not UTF-8: save the file as CSV UTF-8");
   if (/^\d([.,]\d+)?e\+\d+$/i.test(value)) refuse(value, "was rounded by a spreadsheet: format the column as text");
   return value.replace(/^="(.*)"$/, "$1").replace(/^'(?=[=+\-@\d])/, "");
+}
+
+export function sourceIn(value: unknown): LabelSource {
+  const source = SOURCES.find((each) => typeof value === "string" && each === value.toLowerCase());
+  return source ?? refuse(value, `is not one of ${SOURCES.join(", ")}`);
 }
 
 export function flagIn(value: unknown): boolean {
@@ -51,7 +57,7 @@ export function toolsIn(value: unknown): unknown {
 }
 
 function namesIn(text: string, separator: RegExp): string[] {
-  return text.split(separator).flatMap((part) => part.trim() || []);
+  return text.split(separator).flatMap((part) => part.trim().normalize() || []);
 }
 
 /** The cell that `toolsIn` reads back as `needs`. */

@@ -3,7 +3,7 @@ import type { Json } from "../../providers/json.js";
 import type { NewLabel } from "../../store/store.js";
 import { InvalidInputError, messageOf } from "../../support/errors.js";
 import { type TimeSettings, timeOf } from "../time.js";
-import { flagIn, textIn, toolsIn } from "./cells.js";
+import { flagIn, sourceIn, textIn, toolsIn } from "./cells.js";
 import { type Field, fieldsOf, isThumbsDown, namesLabels } from "./fields.js";
 
 export function isLabel(record: Json): boolean {
@@ -41,7 +41,7 @@ export function labelOf(record: Json, now: number, times: TimeSettings): NewLabe
   const reference = read("reference", textIn);
   if (reference === undefined) throw new InvalidInputError("reference: it is empty, so the label names no turn");
   const signature = {
-    source: read("source", (value) => (typeof value === "string" ? value.toLowerCase() : value)),
+    source: read("source", sourceIn),
     id: read("id", textIn),
     at: read("at", (value) => timeOf(value, times)),
   };

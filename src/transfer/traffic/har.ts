@@ -10,11 +10,11 @@ export function harCall(entry: Json): Call {
   const [sent, received] = [object(request.postData), object(response.content)];
   // Browsers write 0 or -1 for a request that got no answer.
   const status = count(response.status) || undefined;
-  const error = response._error ?? response._failureText;
+  const error = response["_error"] ?? response["_failureText"];
   return {
     url: string(request.url),
     method: string(request.method),
-    request: bodyOf(sent.text, sent.encoding ?? sent._encoding),
+    request: bodyOf(sent.text, sent.encoding ?? sent["_encoding"]),
     status,
     response: bodyOf(received.text, received.encoding),
     header: headerReader(response.headers),

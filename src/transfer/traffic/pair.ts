@@ -21,8 +21,22 @@ function statusIn(record: Json): number | undefined {
 }
 
 export function isPair(record: Json): boolean {
-  if (has(record, REQUEST)) return has(record, RESPONSE) || "error" in record;
-  return isObject(first(record, RESPONSE));
+  const [sent, received] = [first(record, REQUEST), first(record, RESPONSE)];
+  if (!has(record, REQUEST)) return isObject(received);
+  return (has(record, RESPONSE) || "error" in record) && [sent, received].some(isWireData);
+}
+
+/** As opposed to what a person asked and was told, which a sheet of labels may show under the same names. */
+function isWireData(value: unknown): boolean {
+  return typeof value === "string" ? /^\s*(\[?\s*\{|event:|data:)/.test(value) : typeof value === "object";
+}
+
+function timeIn(record: Json): unknown {
+  // A small number, as under `time`, is how long the call took.
+  return first(
+    record,
+    TIME.filter((name) => !(Number(record[name]) < 1e8)),
+  );
 }
 
 /** Each side is an envelope with a `body`, or the bare body. */
@@ -39,6 +53,6 @@ export function pairCall(record: Json): Call {
     response: isEnvelope(response) ? bodyOf(first(response, BODY), response.bodyEncoding) : bodyOf(received),
     header: headerReader(response.headers),
     failure: failureIn(record.error),
-    time: first(record, TIME) ?? first(request, TIME),
+    time: timeIn(record) ?? timeIn(request),
   };
 }
