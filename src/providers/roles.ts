@@ -1,6 +1,6 @@
 /** Some ordinary functions are no tools of the catalogue, but the means to find those or to call them. */
 import { isDefined } from "../measure/collections.js";
-import { type Tool, toolId } from "../measure/tool.js";
+import { serverOf, type Tool, toolId } from "../measure/tool.js";
 import { toolOf } from "./identity.js";
 import { argumentsOf, object, parse, string } from "./json.js";
 import { Recent } from "./recent.js";
@@ -90,9 +90,13 @@ export class SearchTools extends Role<SearchTool> {
   readonly #calls = new Map<string, Tool>();
 
   protected override recognises(tool: Tool, list?: ToolList): boolean {
-    // One that has to be searched for is some server's own tool, whatever its name.
-    if (list?.find(tool)?.deferred && list.catalogue.source === "request") return false;
-    return USUAL_SEARCH.test(tool.name) || list?.definitionOf(tool)?.includes(AI_SDK_SEARCH) === true;
+    if (!USUAL_SEARCH.test(tool.name)) return list?.definitionOf(tool)?.includes(AI_SDK_SEARCH) === true;
+    if (!list?.find(tool)?.deferred || list.catalogue.source !== "request") return true;
+    // One that has to be searched for is an ordinary tool, unless its server is a gateway.
+    const server = serverOf(tool);
+    return (
+      server !== undefined && list.catalogue.tools.some((it) => USUAL_GATEWAY.test(it.name) && serverOf(it) === server)
+    );
   }
 
   /** An id such as `call_0` may have been a search's last time, so other calls are noted too. */

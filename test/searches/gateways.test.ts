@@ -90,6 +90,15 @@ describe("a gateway", () => {
     expect(await score(sight)).toEqual({ recall: "0/0", selection: "0/1", outcomes: { wrong_pick: 1 } });
   });
 
+  it("has a search though the client defers both its tools", async () => {
+    const sight = newSight();
+    const tools = GATEWAY.map((each) => ({ ...each, name: `mcp__hub__${each.name}`, defer_loading: true }));
+    const [chat, find] = [conversation(sight, { tools }), use(tools[0].name)];
+    await chat.say("Mail it.", [find]);
+    await chat.answer([result(find, '["send"]')], [use(tools[1].name, { name: "send" })]);
+    expect(await story(sight)).toEqual([{ found: [["send"]], calls: ["send"] }]);
+  });
+
   it("that the provider reaches as an MCP server is read from the one response", async () => {
     const sight = newSight();
     const hosted = (name, input, text) => {
