@@ -5,6 +5,7 @@ import type { RecorderParts } from "./recorder.js";
 
 /** More than any search returns, and little enough to hold until the next model call. */
 const SEARCH_CHARACTERS = 200_000;
+const MAX_SEARCHES = 100;
 const RESULT_CHARACTERS = 2001;
 const ARGUMENT_CHARACTERS = 4000;
 
@@ -75,6 +76,7 @@ export function wrapMcpClient<C extends McpClient>(client: C, parts: RecorderPar
     if (next === undefined) backlog.add(() => guard(() => memory.catalogue.setServer(name, tools)));
   });
 
+  const searches: ReportedCall[] = [];
   watch("callTool", ({ name, arguments: input }) => {
     const json = stringify(input ?? {}) ?? "{}";
     const tool = mcpToolOf(name, server());
@@ -89,6 +91,9 @@ export function wrapMcpClient<C extends McpClient>(client: C, parts: RecorderPar
       const inner = memory.gateways.has(tool) ? memory.gateways.unwrap(tool, call.input)?.tool : undefined;
       const limit = memory.searchTools.has(inner ?? tool) ? SEARCH_CHARACTERS : RESULT_CHARACTERS;
       call.result = result ? outcomeOf(result, limit) : { error: "error" };
+      if (limit === SEARCH_CHARACTERS) searches.push(call);
+      const oldest = searches.length > MAX_SEARCHES ? searches.shift() : undefined;
+      if (oldest) oldest.result = undefined;
     };
   });
   return client;

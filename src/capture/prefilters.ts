@@ -11,6 +11,8 @@ interface Waiting {
   search: ReportedSearch;
   scope: Scope;
   at: number;
+  /** A program was running, so it is a pre-filter's only if a request shows it. */
+  inProgram: boolean;
 }
 
 /** How well a search explains the tools of a request. */
@@ -28,19 +30,20 @@ export class Prefilters {
     return this.#waiting.length;
   }
 
-  add(search: ReportedSearch, scope: Scope, at: number): void {
-    this.#waiting.push({ search, scope, at });
+  add(waiting: Waiting): void {
+    this.#waiting.push(waiting);
     if (this.#waiting.length > MAX_WAITING) this.#waiting.shift();
   }
 
   /** Those that belong to a request. Where calls share a scope, the tools that each sends tell whose is whose. */
   take(scope: Scope, context: StepContext, opens: boolean, now: number): ReportedSearch[] {
-    this.#waiting = this.#waiting.filter(({ at }) => now - at <= MAX_WAIT_MS);
+    this.#waiting = this.#waiting.filter(({ at, search }) => now - at <= MAX_WAIT_MS && !search.taken);
     const hasTools = context.lists[0].catalogue.tools.length > 0;
     const fits = this.#waiting
       // A call without tools may be the one that rewrites the query.
       .filter((waiting) => scope.isWithin(waiting.scope) && (hasTools || waiting.search.results.length === 0))
-      .map((waiting) => fitOf(waiting, context));
+      .map((waiting) => fitOf(waiting, context))
+      .filter(({ waiting, sent }) => !waiting.inProgram || sent.length > 0);
     const own = fits.filter(({ waiting }) => !waiting.scope.isRoot);
     const allOwn = scope.namesTurn || own.every(({ share }) => share >= SHARE_OF_EMPTY);
     const taken = new Set((own.length > 0 && allOwn ? own : bestOf(fits, opens)).map(({ waiting }) => waiting));

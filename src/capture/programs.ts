@@ -9,7 +9,7 @@ import { resolved } from "../providers/steps.js";
 import type { Scope } from "./context.js";
 
 const MAX_RUNNING = 1000;
-const MAX_REPORTS = 5000;
+const MAX_REPORTS = 2000;
 const MAX_AGE_MS = 30 * 60_000;
 const CODE_CHARACTERS = 32_000;
 /** Where a tool that nobody declared takes a program. */
@@ -21,9 +21,9 @@ interface Running {
   scope: Scope;
   /** When the model call began: a client that streams may run the code before the reply has ended. */
   since: number;
-  programs: { id: string; tool: Tool; letters: string }[];
-  /** The reply's other calls, which the app may run through the same MCP client. */
-  direct: string[];
+  programs: { id: string; tool: Tool; letters: string; declared: boolean }[];
+  /** All the reply's calls, any of which the app may pass on to an MCP client as it is. */
+  direct: { id: string; letters: string }[];
   unseen?: true;
 }
 
@@ -58,8 +58,9 @@ export class Programs {
     for (const { id, tool, input } of calls.map((call) => resolved(call, context))) {
       const declared = context.codeTools.has(tool);
       const code = declared ? stringify(input) : codeIn(input);
-      if (code === undefined) running.direct.push(lettersOf(tool.name));
-      else running.programs.push({ id, tool, letters: lettersOf(code.slice(0, CODE_CHARACTERS)) });
+      running.direct.push({ id, letters: lettersOf(tool.name) });
+      if (code !== undefined)
+        running.programs.push({ id, tool, declared, letters: lettersOf(code.slice(0, CODE_CHARACTERS)) });
     }
     if (running.programs.length > 0) this.#running = [...this.#running.slice(1 - MAX_RUNNING), running];
   }
@@ -99,10 +100,14 @@ export class Programs {
   /** `shared` holds the tools of which this reply has had one call, where another's program names them too. */
   #fateOf(made: Made, running: Running, shared: Set<string>): "own" | "other" | "nobody's" {
     const { report } = made;
+    if (report.type === "search" && report.taken) return "nobody's";
     if (!couldHaveMade(running, made)) return "other";
-    const direct = report.type === "call" ? running.direct.findIndex((name) => name.endsWith(nameOf(report))) : -1;
+    const direct =
+      report.type === "call" ? running.direct.findIndex(({ letters }) => letters.endsWith(nameOf(report))) : -1;
     if (direct !== -1) {
-      running.direct.splice(direct, 1);
+      const [passedOn] = running.direct.splice(direct, 1);
+      // Its program then runs at the server, out of sight.
+      if (running.programs.some(({ id, declared }) => declared && id === passedOn?.id)) running.unseen = true;
       return "nobody's";
     }
     const rivals = this.#running.filter((other) => couldHaveMade(other, made));

@@ -2,6 +2,7 @@ import type { Exchange, Step } from "../measure/exchange.js";
 import { timeAt } from "../measure/order.js";
 import type { Asked, Observation } from "../providers/interpreter.js";
 import type { Memory } from "../providers/memory.js";
+import { RecentMap } from "../providers/recent.js";
 import { type Reported, reportedSteps } from "../providers/reported.js";
 import type { Scope } from "./context.js";
 import { Prefilters } from "./prefilters.js";
@@ -19,7 +20,7 @@ export class Reports {
   readonly #prefilters = new Prefilters();
   readonly #programs = new Programs();
   /** What was added to requests that have not yet succeeded, for their retries and for a second tap. */
-  readonly #unanswered = new Map<string, Addition>();
+  readonly #unanswered = new RecentMap<string, Addition>(MAX_UNANSWERED);
   #count = 0;
 
   constructor(memory: Memory) {
@@ -27,8 +28,9 @@ export class Reports {
   }
 
   add(report: Reported, scope: Scope, position: number): void {
-    if (report.type === "call" || this.#programs.isRunningIn(scope)) this.#programs.add(report, scope, position);
-    else this.#prefilters.add(report, scope, timeAt(position));
+    const inProgram = report.type === "call" || this.#programs.isRunningIn(scope);
+    if (inProgram) this.#programs.add(report, scope, position);
+    if (report.type === "search") this.#prefilters.add({ search: report, scope, at: timeAt(position), inProgram });
   }
 
   addTo(asked: Asked, scope: Scope): Asked {
@@ -37,7 +39,6 @@ export class Reports {
     const addition = this.#take(asked, scope) ?? this.#unanswered.get(key);
     if (!addition) return asked;
     this.#unanswered.set(key, addition);
-    if (this.#unanswered.size > MAX_UNANSWERED) this.#unanswered.delete(this.#unanswered.keys().next().value ?? "");
     return { ...asked, exchange: { ...asked.exchange, ...addition } };
   }
 
@@ -52,13 +53,14 @@ export class Reports {
     const ran = exchange.opens ? undefined : this.#programs.finish(exchange);
     for (const { tool } of ran?.programs ?? []) this.#memory.codeTools.learn(tool);
     const stepsOf = (report: Reported, caller?: string): Step[] => {
+      if (report.type === "search") report.taken = true;
       const spelt =
         report.type === "call" ? this.#memory.catalogue.spell(report.tool.name, report.tool.server ?? "") : undefined;
       return reportedSteps({ ...report, ...(spelt && { tool: spelt }) }, `app_${this.#count++}`, context, caller);
     };
+    const fromCode = withoutLongLoops(ran?.reports ?? []).flatMap(({ report, caller }) => stepsOf(report, caller));
     const searches = this.#prefilters.take(scope, context, exchange.opens, timeAt(exchange.position));
     const filtered = searches.flatMap((search) => stepsOf(search));
-    const fromCode = withoutLongLoops(ran?.reports ?? []).flatMap(({ report, caller }) => stepsOf(report, caller));
     if (filtered.length + (ran?.programs.length ?? 0) === 0) return undefined;
 
     const addition: Addition = {

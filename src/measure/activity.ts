@@ -7,6 +7,8 @@ export interface Search extends SearchInput {
   results: Tool[];
   /** The order of the results is a ranking. */
   ordered: boolean;
+  /** The results are names, which load nothing by themselves. */
+  inText?: true;
   error?: string;
 }
 
@@ -41,7 +43,17 @@ export function activityOf(exchanges: Exchange[]): Activity {
     if (index > 0) log.readRequest(exchange);
     log.readResponse(exchange);
   });
+  if (exchanges.some(({ indirect }) => indirect)) nameAsFound(log.activity, exchanges[0]?.loaded ?? []);
   return { ...log.activity, hiddenCalls: log.hidesCalls || programs.some(({ unseen }) => unseen) };
+}
+
+/** A gateway may be told a tool's server though the search's result did not say it. */
+function nameAsFound({ searches, calls }: Pick<Activity, "searches" | "calls">, loaded: Tool[]): void {
+  const found = new ToolSet([...loaded, ...searches.flatMap(({ results }) => results)]);
+  for (const call of calls) {
+    const { name } = call.tool;
+    if (!found.has(call.tool) && found.has({ name })) call.tool = { name };
+  }
 }
 
 /** A tool that returned tools once is a search tool, also where it found nothing. */
@@ -191,7 +203,7 @@ class ActivityLog {
     const found = result.found ?? (call ? [] : undefined);
     if (result.error !== undefined) Object.assign(search, result.search, { state: "failed", error: result.error });
     else if (found) {
-      Object.assign(search, result.search, { state: "answered", results: found });
+      Object.assign(search, result.search, { state: "answered", results: found, inText: result.inText });
       search.ordered = isRanked(search) && !result.unordered;
       for (const tool of found) this.#retrieved.add(tool);
     }

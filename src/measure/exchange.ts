@@ -55,6 +55,8 @@ export interface ResultStep extends StepId {
   tool?: Tool;
   /** Present when this answers a search. */
   found?: Tool[];
+  /** They are only named in it. Unlike a reference, that does not keep a tool loaded. */
+  inText?: true;
   /** The order of `found` is not a ranking. */
   unordered?: true;
   /** For a search that looked like a call until its result came. */

@@ -73,6 +73,11 @@ function lookUp({ reach, called }: TurnRecord, name: string): Tool[] {
   const matches = toolsMeant(name, [...known, ...real], guess);
   if (matches.length > 0) return matches;
 
+  // Behind a gateway a tool may be known without the server that people name it with.
+  const own = reach.indirect ? /^(?:mcp__)?.+?(?:__|[./])(.+)$/.exec(name)?.[1] : undefined;
+  const serverless = known.find((tool) => tool.name === own && tool.server === undefined);
+  if (serverless) return [bareTool(serverless)];
+
   for (const server of reach.unlistedServers) {
     const prefix = [`mcp__${server}__`, `${server}__`, `${server}.`, `${server}_`].find((it) => name.startsWith(it));
     if (prefix) return [{ name: name.slice(prefix.length), server }];

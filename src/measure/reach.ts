@@ -31,6 +31,10 @@ export class Reach {
   readonly atStart: Catalogue[];
   readonly #loaded: ToolSet;
   readonly #added: ToolSet;
+  /** What searches found that can be called in later turns, without being sent again. */
+  readonly #staying: Tool[];
+  /** The model calls tools through a gateway or a program. */
+  readonly indirect: boolean;
   readonly #removed: ToolSet;
   readonly #removedAtEnd: ToolSet;
   readonly #unlisted: CatalogueTool[];
@@ -57,6 +61,10 @@ export class Reach {
     this.atStart = catalogues.filter(({ id, source }) => source === "server" || first.catalogues.includes(id));
     this.#loaded = new ToolSet([...(held?.loaded ?? []), ...(first.loaded ?? [])]);
     this.#added = activity.added;
+    this.indirect = indirect;
+    this.#staying = activity.searches.flatMap(({ mode, inText, results }) =>
+      !inText || (indirect && mode !== "prefilter") ? results : [],
+    );
     this.#removed = new ToolSet(first.removed);
     this.#removedAtEnd = new ToolSet(exchanges.at(-1)?.removed);
     this.#unlisted = catalogues.flatMap((each) => indexOf(each).wholeServers).filter((it) => !listed.has(it.server));
@@ -182,7 +190,7 @@ export class Reach {
   }
 
   carry(): Carry {
-    const all = new ToolSet([...this.#loaded, ...this.#added, ...this.retrieved]);
+    const all = new ToolSet([...this.#loaded, ...this.#added, ...this.#staying]);
     const loaded = [...all].filter((tool) => !this.#removedAtEnd.has(tool));
     return { loaded: loaded.sort((a, b) => compareText(toolId(a), toolId(b))), hidden: this.#hiddenContext };
   }

@@ -8,18 +8,17 @@ import { ToolList } from "./tool-list.js";
 
 const MAX_SERVERS = 1000;
 
-interface Server {
-  tools: Json[];
-  /** How the app spells the server's tools in requests, once one has been seen there. */
-  prefix?: string;
-}
-
 /** The catalogue that the app declares: its `catalogue` option, and what its wrapped MCP clients have listed. */
 export class DeclaredCatalogue {
   readonly #given: Offer[] | undefined;
   readonly #hidesTools: (list: ToolList) => boolean;
-  readonly #servers = new Map<string, Server>();
-  #compared = new WeakSet<ToolList>();
+  readonly #servers = new Map<string, Json[]>();
+  /** Which of `prefixesOf` the app gives its servers' tools in requests, once one has been seen there. */
+  #style: number | undefined;
+  /** Until then: the style that each possible spelling would show, and the requests that have shown none. */
+  #clues: { styles: Map<string, number>; compared: WeakSet<ToolList> } | undefined;
+  /** Names that several servers have. */
+  #shared = new Set<unknown>();
   #lists: ToolList[] | undefined;
 
   /** `hidesTools` tells a server that is itself a gateway, whose list is then not all that the agent can reach. */
@@ -38,33 +37,46 @@ export class DeclaredCatalogue {
     const known = this.#servers.get(name);
     if (!known && this.#servers.size >= MAX_SERVERS) return;
     // Frameworks list the tools again before every call.
-    if (known && JSON.stringify(known.tools) === JSON.stringify(tools)) return;
-    this.#servers.set(name, { ...known, tools });
-    this.#compared = new WeakSet();
+    if (known && JSON.stringify(known) === JSON.stringify(tools)) return;
+    this.#servers.set(name, tools);
+    const namesakes = groupBy([...this.#servers.values()].flat(), (tool) => tool.name);
+    this.#shared = new Set([...namesakes].flatMap(([each, group]) => (group.length > 1 ? [each] : [])));
+    this.#clues = undefined;
     this.#lists = undefined;
   }
 
   /** Otherwise `github.create_issue` and the `github_create_issue` of a request would be two tools. */
   learnSpelling(request: ToolList): void {
-    if (this.#servers.size === 0 || this.#compared.has(request)) return;
-    this.#compared.add(request);
-    for (const [name, server] of this.#servers) {
-      if (server.prefix !== undefined) continue;
-      server.prefix = prefixesOf(name).find((prefix) =>
-        server.tools.some((tool) => request.find({ name: `${prefix}${String(tool.name)}` })),
-      );
-      if (server.prefix !== undefined) this.#lists = undefined;
-    }
+    if (this.#servers.size === 0 || this.#style !== undefined) return;
+    const { styles, compared } = (this.#clues ??= { styles: this.#spellings(), compared: new WeakSet() });
+    if (compared.has(request)) return;
+    compared.add(request);
+    const shown = request.catalogue.tools.flatMap((tool) => styles.get(toolId(tool)) ?? []);
+    if (shown.length === 0) return;
+    this.#style = Math.min(...new Set(shown));
+    this.#clues = undefined;
+    this.#lists = undefined;
   }
 
   spell(name: unknown, server: string): Tool {
-    const prefix = this.#servers.get(server)?.prefix;
-    return prefix === undefined ? mcpToolOf(name, server) : toolOf(`${prefix}${String(name)}`);
+    const prefix = this.#style === undefined ? undefined : prefixesOf(server)[this.#style];
+    const needsServer = prefix === undefined || (prefix === "" && this.#shared.has(name));
+    return needsServer ? mcpToolOf(name, server) : toolOf(`${prefix}${String(name)}`);
+  }
+
+  #spellings(): Map<string, number> {
+    return new Map(
+      [...this.#servers].flatMap(([server, tools]) =>
+        prefixesOf(server).flatMap((prefix, style) =>
+          tools.map(({ name }) => [`${prefix}${String(name)}`, style] as const),
+        ),
+      ),
+    );
   }
 
   #build(): ToolList[] {
     if (!this.#given && this.#servers.size === 0) return [];
-    const listed = [...this.#servers].flatMap(([server, { tools }]) =>
+    const listed = [...this.#servers].flatMap(([server, tools]) =>
       tools.map(
         ({ name, description, inputSchema }): Offer => ({
           ...this.spell(name, server),

@@ -28,3 +28,27 @@ export class Recent<T> implements Iterable<T> {
     return this.#members.values();
   }
 }
+
+/** A map that forgets its oldest entry when full. */
+export class RecentMap<K, V> extends Map<K, V> {
+  readonly #limit: number;
+
+  constructor(limit: number) {
+    super();
+    this.#limit = limit;
+  }
+
+  override set(key: K, value: V): this {
+    this.delete(key);
+    super.set(key, value);
+    const [oldest] = this.keys();
+    if (this.size > this.#limit && oldest !== undefined) this.delete(oldest);
+    return this;
+  }
+
+  remember(key: K, work: () => V): V {
+    const value = this.get(key) ?? work();
+    this.set(key, value);
+    return value;
+  }
+}

@@ -11,6 +11,8 @@ export interface ReportedSearch {
   query?: string;
   results: Tool[];
   failed: boolean;
+  /** An exchange has it. One recorded while a program runs is offered both as the program's and as a pre-filter's. */
+  taken?: true;
 }
 
 export interface ReportedCall {
@@ -44,6 +46,7 @@ export function reportedSteps(report: Reported, id: string, context: StepContext
       type: "result",
       id,
       found,
+      inText: true,
       unordered: isSortedByName(found) || undefined,
       error: report.failed ? "error" : undefined,
     },

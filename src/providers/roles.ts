@@ -3,18 +3,20 @@ import { isDefined } from "../measure/collections.js";
 import { serverOf, type Tool, toolId } from "../measure/tool.js";
 import { toolOf } from "./identity.js";
 import { argumentsOf, object, parse, string } from "./json.js";
-import { Recent } from "./recent.js";
+import { Recent, RecentMap } from "./recent.js";
 import { SERVER_KEYS } from "./search-results.js";
 import type { ToolList } from "./tool-list.js";
 
 const MAX_LEARNED = 100;
+const MAX_RESULTS = 2000;
 const MAX_CALL_IDS = 10_000;
 /** Each may have its server's name in front. */
 const USUAL_SEARCH = /(?:^|__)(?:tool[_-]?search|search[_-]?tools)$/i;
 const USUAL_GATEWAY = /(?:^|__)(?:call|execute|invoke|run|use)[_-]?(?:mcp[_-]?)?tool$/i;
 /** The Vercel AI SDK's `toolSearch()` goes by whatever name the app gives it. */
 const AI_SDK_SEARCH = "matching tools. Matches become available on the next model step";
-const NAME_KEYS = ["name", "tool_name", "toolName", "tool", "tool_id", "toolId", "tool_slug"];
+/** `name` is last, since beside one of the others it is an argument of the tool inside. */
+const NAME_KEYS = ["tool_name", "toolName", "tool_id", "toolId", "tool_slug", "tool", "name"];
 const ARGUMENT_KEYS = ["arguments", "args", "parameters", "params", "input", "tool_input", "tool_args", "toolArgs"];
 
 /** A tool, by its name or with its server. */
@@ -87,7 +89,8 @@ export class Role<Hook extends { name: string } = { name: string }> {
 /** The app's own tool search. An empty search looks like any other result, so the tool has to be known. */
 export class SearchTools extends Role<SearchTool> {
   /** Where the provider holds the history, a result comes without its call, and only its id gives it away. */
-  readonly #calls = new Map<string, Tool>();
+  readonly #calls = new RecentMap<string, Tool>(MAX_CALL_IDS);
+  readonly results = new RecentMap<string, Tool[] | undefined>(MAX_RESULTS);
 
   protected override recognises(tool: Tool, list?: ToolList): boolean {
     if (!USUAL_SEARCH.test(tool.name)) return list?.definitionOf(tool)?.includes(AI_SDK_SEARCH) === true;
@@ -101,9 +104,8 @@ export class SearchTools extends Role<SearchTool> {
 
   /** An id such as `call_0` may have been a search's last time, so other calls are noted too. */
   noteCall(id: string, search: Tool | undefined): void {
-    this.#calls.delete(id);
     if (search) this.#calls.set(id, search);
-    if (this.#calls.size > MAX_CALL_IDS) this.#calls.delete(this.#calls.keys().next().value ?? "");
+    else this.#calls.delete(id);
   }
 
   calledAs(id: string): Tool | undefined {
@@ -121,8 +123,8 @@ export class SearchTools extends Role<SearchTool> {
 export class Gateways extends Role<CallTool> {
   protected override recognises(tool: Tool, list?: ToolList): boolean {
     if (!USUAL_GATEWAY.test(tool.name)) return false;
-    const parameters = parametersOf(tool, list);
-    return parameters.length === 0 || parameters.some((key) => NAME_KEYS.includes(key));
+    const names = parametersOf(tool, list);
+    return names.length === 0 || names.some((key) => NAME_KEYS.includes(key));
   }
 
   /** A server is part of a tool's identity only where the model has to name it to make a call. */
@@ -136,17 +138,24 @@ export class Gateways extends Role<CallTool> {
   unwrap(gateway: Tool, input: unknown): { tool: Tool; input: unknown } | undefined {
     const first = (keys: string[], read: (value: unknown) => unknown = string): unknown =>
       keys.map((key) => read(object(input)[key])).find(isDefined);
-    const name = first(NAME_KEYS);
+    const nameKey = NAME_KEYS.find((key) => /^\S+$/.test(string(object(input)[key]) ?? ""));
+    const name = nameKey && object(input)[nameKey];
     const named = this.hookOf(gateway)?.tool(input) ?? (name && { name, server: first(SERVER_KEYS) });
     if (!named) return undefined;
     const inner = first(ARGUMENT_KEYS, (value) => value ?? undefined);
-    const beside = Object.entries(object(input)).filter(
-      ([key]) => !NAME_KEYS.includes(key) && !SERVER_KEYS.includes(key),
-    );
+    const beside = Object.entries(object(input)).filter(([key]) => key !== nameKey && !SERVER_KEYS.includes(key));
     return { tool: toolNamed(named), input: inner === undefined ? Object.fromEntries(beside) : argumentsOf(inner) };
   }
 }
 
+const parameters = new WeakMap<object, string[]>();
+
 function parametersOf(tool: Tool, list?: ToolList): string[] {
-  return Object.keys(object(object(object(parse(list?.definitionOf(tool) ?? "")).schema).properties));
+  const entry = list?.find(tool);
+  if (!entry) return [];
+  const names =
+    parameters.get(entry) ??
+    Object.keys(object(object(object(parse(list?.definitionOf(tool) ?? "")).schema).properties));
+  parameters.set(entry, names);
+  return names;
 }

@@ -2,7 +2,8 @@
 import { isDefined, uniqueBy } from "../measure/collections.js";
 import { type Tool, toolId } from "../measure/tool.js";
 import { toolOf } from "./identity.js";
-import { array, isObject, type Json, object, parse, string } from "./json.js";
+import { isObject, type Json, object, parse, string } from "./json.js";
+import { IDENTIFIER, type Known, namesInProse, SAYS_NONE, SHORT_ANSWER } from "./search-prose.js";
 
 const MAX_DEPTH = 6;
 const NAME_KEYS = ["name", "tool_name", "toolName", "tool", "tool_slug", "slug", "tool_id", "toolId", "id"];
@@ -12,26 +13,15 @@ const INNER_KEYS = ["function", "tool", "toolSpec", "definition", "metadata"];
 /** Keys under which a result repeats what was asked. */
 const ECHO = /quer|keyword|term|pattern|filter/i;
 const RESULTS = /tools|results?$|match|hits/i;
+const NOT_SERVERS = /^(?:ids|names|items|data|content|documents|scores|distances|warnings|errors|hints|notes)$/i;
 const HOLDS_RESULTS = /^(?:structuredContent|(?:found|match|discover|search|relevant|available)\w*(?:tools|results))$/i;
-const SAYS_NONE = /^\s*$|^\s*no\b|\b(?:not|nothing) found\b|\bno (?:\w+ )?(?:tools?|results?|match(?:es)?)\b/i;
-/** A longer answer is a list in prose, whatever words it holds. */
-const SHORT_ANSWER = 500;
-const MARKED = /^(#+|[*-]|\d+[.)])\s+[*`]*([\w./-]*\w)/;
-const LABELLED = /^[\s*-]*(?:\d+[.)]\s+)?\**(?:tool|name|tool[_ ]name)\**:[\s*`]*([\w./-]*\w)[*`]*\s*$/i;
-const IDENTIFIER = /\w[_./]+\w|[a-z][A-Z]/;
-
-export interface Known {
-  has: (name: string) => boolean;
-  /** Every tool is known, so a name that is not is no tool. */
-  complete: boolean;
-}
 
 /** `undefined` if they cannot be told. */
 export function toolsInText(text: string, known: Known, depth = 0): Tool[] | undefined {
   const whole = parse(text);
   const json = whole === undefined ? jsonLines(text) : whole;
   if (json !== undefined) return toolsIn(json, known, depth);
-  const names = namesListedIn(text, known);
+  const names = namesInProse(text, known);
   if (names.length > 0) return names.map((name) => toolOf(name));
   return saysNone(text) ? [] : undefined;
 }
@@ -56,17 +46,36 @@ function toolsIn(json: unknown, known: Known, depth: number): Tool[] | undefined
     const texts = json.map((part) => (object(part).type === "text" ? string(object(part).text) : undefined));
     if (json.length > 0 && texts.every(isDefined)) return toolsInText(texts.join("\n"), known, depth + 1);
     const entries = json.map((entry) => entryTools(entry, known, depth));
+    if (json.length === 1 && !entries[0] && typeof json[0] === "string" && saysNone(json[0])) return [];
     return entries.every(isDefined) ? uniqueBy(entries.flat(), toolId) : undefined;
   }
   if (!isObject(json)) return undefined;
   if (isDefinition(json)) return entryTools(json, known, depth);
+  const holdsResults = Object.keys(json).some((key) => RESULTS.test(key));
+  if (!holdsResults && json.error) return undefined;
+  // What else it lists then is suggestions.
+  if (!holdsResults && Object.values(json).some((value) => string(value) && saysNone(String(value)))) return [];
+  if (!holdsResults && isGrouped(json))
+    return toolsIn(
+      Object.entries(json).map(([server, tools]) => ({ server, tools })),
+      known,
+      depth + 1,
+    );
   for (const [key, value] of likeliestFirst(json)) {
     const found = (RESULTS.test(key) ? keysOf(value) : undefined) ?? toolsIn(value, known, depth + 1);
     if (found) return found;
   }
   if (depth === 0 && Object.keys(json).every(known.has)) return Object.keys(json).map((name) => toolOf(name));
-  const isMessage = Object.values(json).every((value) => typeof value !== "object" || value === null);
-  return isMessage && Object.values(json).some((value) => string(value) && saysNone(String(value))) ? [] : undefined;
+  return undefined;
+}
+
+/** A list of tools for each server. */
+function isGrouped(json: Json): boolean {
+  const groups = Object.entries(json);
+  return (
+    groups.length > 1 &&
+    groups.every(([key, value]) => Array.isArray(value) && !ECHO.test(key) && !NOT_SERVERS.test(key))
+  );
 }
 
 function isDefinition(json: Json): boolean {
@@ -78,7 +87,7 @@ function isDefinition(json: Json): boolean {
 /** The members of an answer that may be its results. Of several lists, the one of objects is. */
 function likeliestFirst(answer: Json): [string, unknown][] {
   const weigh = ([key, value]: [string, unknown]): number => {
-    if (ECHO.test(key)) return 0;
+    if (ECHO.test(key) && !/tools$|results$/i.test(key)) return 0;
     if (key === "structuredContent") return 9;
     if (!Array.isArray(value)) return isObject(value) || RESULTS.test(key) ? 1 : 0;
     const filling = value.some(isObject) ? 2 : Math.min(value.length, 1);
@@ -102,8 +111,11 @@ function keysOf(table: unknown): Tool[] | undefined {
 
 /** An entry is a name, a name with its score, a definition, or a server or a query with its tools. */
 function entryTools(entry: unknown, known: Known, depth: number): Tool[] | undefined {
-  if (typeof entry === "string") return entry === "" ? undefined : [toolOf(entry)];
-  if (Array.isArray(entry)) return depth < MAX_DEPTH ? entryTools(array(entry)[0], known, depth + 1) : undefined;
+  if (typeof entry === "string") return isName(entry, known) ? [toolOf(entry)] : undefined;
+  if (Array.isArray(entry)) {
+    const isScored = entry.length === 2 && (typeof entry[1] === "number" || /\s/.test(string(entry[1]) ?? ""));
+    return toolsIn(isScored ? entry.slice(0, 1) : entry, known, depth + 1);
+  }
   const outer = object(entry);
   const server = SERVER_KEYS.map((key) => string(outer[key])).find(isDefined);
   if (Array.isArray(outer.tools)) {
@@ -113,41 +125,11 @@ function entryTools(entry: unknown, known: Known, depth: number): Tool[] | undef
   const holders = [outer, ...INNER_KEYS.map((key) => object(outer[key]))];
   const names = NAME_KEYS.flatMap((key) => holders.flatMap((holder) => string(holder[key]) ?? []));
   // `name` may be a title, with the name to call it by in `slug` or `id`.
-  const name = names.find(known.has) ?? names.find((each) => !/\s/.test(each)) ?? names[0];
+  const name = names.find(known.has) ?? names.find((each) => isName(each, known));
   return name === undefined ? undefined : [toolOf(name, server)];
 }
 
-/** Plain text lists tools one to a line, perhaps with a description after each, or on one line with commas. */
-function namesListedIn(text: string, known: Known): string[] {
-  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "");
-  const labelled = lines.flatMap((line) => LABELLED.exec(line)?.[1] ?? []);
-  const names = labelled.length > 0 ? labelled : (markedNames(lines, known) ?? plainNames(lines, known));
-  return [...new Set(names)];
-}
-
-/** The items of a Markdown list or its headings. Those marked otherwise than the first tool are its arguments. */
-function markedNames(lines: string[], known: Known): string[] | undefined {
-  const isTool = (name: string): boolean => known.has(name) || (!known.complete && IDENTIFIER.test(name));
-  const items = lines.flatMap((line) => {
-    const [, marker = "", name] = MARKED.exec(line) ?? [];
-    return name !== undefined && isTool(name) ? [{ marker: marker.replace(/\d+/, ""), name }] : [];
-  });
-  return items.length > 0
-    ? items.filter(({ marker }) => marker === items[0]?.marker).map(({ name }) => name)
-    : undefined;
-}
-
-/** A name within a sentence is no result. One that is not known is believed only where every entry starts with one. */
-function plainNames(lines: string[], known: Known): string[] {
-  const [only = ""] = lines;
-  const firstWord = (entry: string): string => /^[\s*`"'-]*(?:\d+[.)]\s+[*`]*)?([\w-]*)/.exec(entry)?.[1] ?? "";
-  const startsEntry = (line: string): boolean =>
-    /^[\w-]+(?:\s*$|:|\(| [-–—] )/.test(line) && /\w_+\w/.test(firstWord(line));
-  const described = known.has(firstWord(only)) || startsEntry(only);
-  const inline = lines.length === 1 && (!described || /^[^:(]*,/.test(only));
-  if (inline && SAYS_NONE.test(only.slice(0, SHORT_ANSWER))) return [];
-  const entries = (inline ? only.slice(only.indexOf(":") + 1).split(",") : lines).map((entry) => entry.trim());
-  const listed = !inline && only.trimEnd().endsWith(":") ? entries.slice(1) : entries;
-  const believed = listed.every(startsEntry);
-  return listed.map(firstWord).filter((name) => believed || known.has(name));
+/** Names are stored whatever `captureText` says, so a sentence, which may quote the user, must not pass for one. */
+function isName(text: string, known: Known): boolean {
+  return /^\S+$/.test(text) || known.has(text);
 }

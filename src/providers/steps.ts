@@ -116,11 +116,21 @@ export function latestResults(items: Item[], context: StepContext): ResultStep[]
 
 function foundBy(result: ResultItem, call: CallItem | undefined, context: StepContext): Tool[] | undefined {
   if (result.found) return result.found.map((tool) => scoped(context, tool));
-  const { searchTools, gateways, lists } = context;
+  const { searchTools, lists } = context;
   const search = call ? isOwnSearch(call, context) && call.tool : searchTools.calledAs(result.id);
   if (!search) return undefined;
-
   const text = textOf(result.content);
+  const read = (): Tool[] | undefined => readResults(search, text, context);
+  if (!isUnique(result.id)) return read();
+  // Every later request sends it again.
+  return searchTools.results.remember(
+    [result.id, text.length, ...lists.map(({ catalogue }) => catalogue.id)].join(),
+    read,
+  );
+}
+
+function readResults(search: Tool, text: string, context: StepContext): Tool[] | undefined {
+  const { searchTools, gateways, lists } = context;
   const loadsByReference = lists[0].defers && !lists.some((list) => gateways.anyIn(list));
   const known = {
     has: (name: string) => listOf({ name }, context) !== undefined,
@@ -140,6 +150,7 @@ function resultStep(result: ResultItem, call: CallItem | undefined, context: Ste
   return {
     ...step,
     found,
+    inText: !result.found || undefined,
     unordered: result.unordered || (!(result.hosted && result.found) && isSortedByName(found)) || undefined,
     search: call && searchInput(call.input, "custom", context),
   };
@@ -157,7 +168,7 @@ function shapeOf(content: unknown): "empty" | "error" | undefined {
     : !isObject(content);
   const text = textOf(content);
   if (!isText || text.length > SHORT_RESULT) return undefined;
-  if (/^\s*error\b\s*[:-]/i.test(text)) return "error";
+  if (/^\s*error\b\s*(?:[:-]|(?:executing|calling|running|invoking|while)\b)/i.test(text)) return "error";
   const json = text.trim() === "" ? null : parse(text);
   if (isObject(json) && (json.error || json.isError === true)) return "error";
   const values = typeof json === "object" && json !== null ? Object.values(json) : [json];

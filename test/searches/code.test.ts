@@ -155,6 +155,32 @@ describe("a wrapped MCP client", () => {
     expect(await score(sight)).toEqual({ recall: "0/0", selection: "0/0", outcomes: { unknown: 3 } });
   });
 
+  it.each([
+    [undefined, ["execute_code"], "wrong_pick"],
+    [["execute_code"], [], "unknown"],
+  ])(
+    "does not take a call that is passed on to a server for a program's (codeTools: %j)",
+    async (codeTools, calls, outcome) => {
+      const sight = newSight({ codeTools });
+      const { client } = await connect(sight, ["execute_code", "click"]);
+      const chat = conversation(sight, { tools: [tool("execute_code"), tool("click")] });
+      const call = use("execute_code", { code: "alert(1)" });
+      await sight.correct((await chat.say("Click.", [call])).id, { expected: ["click"] });
+      await client.callTool({ name: "execute_code", arguments: call.input });
+      await chat.answer([result(call)]);
+      expect([(await story(sight))[0].calls, (await score(sight)).outcomes]).toEqual([calls, { [outcome]: 1 }]);
+    },
+  );
+
+  it("leaves pre-filters their searches while a program goes unanswered", async () => {
+    const sight = newSight({ codeTools: ["execute_code"] });
+    await connect(sight);
+    await conversation(sight, { tools: [tool("execute_code")] }).say("Run.", [use("execute_code", { code: "f()" })]);
+    sight.recordSearch({ results: ["merge"] });
+    await turn(sight, { tools: [tool("merge")], calls: ["merge"] });
+    expect((await story(sight))[1]).toEqual({ found: [["merge"]], calls: ["merge"] });
+  });
+
   it("follows a server whose tools change", async () => {
     const sight = newSight();
     const names = [...TOOLS];

@@ -50,6 +50,14 @@ describe("a gateway", () => {
     expect((await score(sight)).outcomes).toEqual({ wrong_pick: 1 });
   });
 
+  it("that takes a server calls the tool that a result gave without one", async () => {
+    const sight = newSight();
+    const chat = conversation(sight, { tools: [GATEWAY[0], tool("call_tool", taking("server", "tool_name"))] });
+    const id = await ask(chat, ["add_contact"], { server: "crm", tool_name: "add_contact", name: "Bern" });
+    await sight.correct(id, { expected: ["crm.add_contact"] });
+    expect(await score(sight)).toEqual({ recall: "1/1", selection: "1/1", outcomes: { correct: 1 } });
+  });
+
   it("that takes no server calls the tool that a result gave with one", async () => {
     const sight = newSight();
     await ask(conversation(sight, { tools: GATEWAY }), [{ server: "mail", name: "send" }], { name: "send" });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { newSight } from "../support/sight.js";
-import { conversation, DONE, message, play, result, tool, turn, use } from "../support/traffic.js";
+import { conversation, DONE, message, newId, play, result, tool, turn, URLS, use } from "../support/traffic.js";
 import { score, story } from "./helpers.js";
 
 const ALL = ["flights", "hotels", "cars", "weather"];
@@ -85,6 +85,19 @@ describe("a pre-filter", () => {
     sight.context({ key: "a" }, () => sight.recordSearch({ results: ["cars"] }));
     await sight.context({ key: "b" }, () => send(sight, ["cars"]));
     expect(await story(sight)).toEqual([{ found: [], calls: ["cars"] }]);
+  });
+
+  it("leaves nothing at hand for the next turn, though the provider holds the history", async () => {
+    const sight = newSight();
+    let id;
+    for (const name of ["hotels", "cars"]) {
+      const request = { input: name, tools: [{ type: "function", name }], previous_response_id: id };
+      id = newId("resp");
+      sight.recordSearch({ results: [name] });
+      await play(sight, request, { id, status: "completed", output: [] }, { url: URLS["openai.responses"] });
+    }
+    await sight.correct(id, { expected: ["hotels"] });
+    expect(await score(sight)).toEqual({ recall: "0/1", selection: "0/0", outcomes: { not_retrieved: 1 } });
   });
 
   it("is forgotten after a minute with no call", async () => {

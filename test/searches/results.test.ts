@@ -37,6 +37,11 @@ describe("the results of the app's search", () => {
         { server: "post", tools: [{ name: B }] },
       ],
     ],
+    ["a list for each server", { mail: [A], post: [B] }],
+    ["a list for each query", { ids: [[A, B]], distances: [[0.1, 0.2]] }],
+    ["a filtered list", { filtered_tools: [A, B], warnings: [] }],
+    ["a list as Python prints it", `Available tools: ['${A}', '${B}']`],
+    ["names in bold above their arguments", `**${A}**\nSends\n- to_address: string\n**${B}**\nLists`],
     ["a table", { tools: { [A]: {}, [B]: {} } }],
     ["an MCP result", { content: blocks(JSON.stringify(definitions)) }],
     ["an MCP result with structured content", { content: blocks("Two."), structuredContent: { result: [A, B] } }],
@@ -68,6 +73,18 @@ describe("the results of the app's search", () => {
     "cannot be told from %j",
     (answer) => expect(read(answer)).toBeUndefined(),
   );
+
+  it("include plain words that are listed like the other tools, and no heading above a known one", () => {
+    expect(read(`- fetch: gets\n- get-weather: tells\n- ${A}: sends`)).toEqual(["fetch", "get-weather", A]);
+    expect(read(`## google_apps\n- ${A}: sends`, { has: (name) => name === A, complete: false })).toEqual([A]);
+  });
+
+  it.each([
+    [{ error: "bad query", details: ["cannot parse 'the user's words'"] }, undefined],
+    [{ results: ["the user's words"] }, undefined],
+    [["No tools found for 'the user's words'"], []],
+    [{ message: "No tools found", suggestions: ["words"] }, []],
+  ])("never hold a sentence of %j", (answer, expected) => expect(read(answer)).toEqual(expected));
 
   it("leave out what a complete catalogue does not know, in text", () => {
     expect(read(`- ${A}\n- see_also`, { has: (name) => name === A, complete: true })).toEqual([A]);
