@@ -25,13 +25,13 @@ describe("the AI SDK's toolSearch()", () => {
 describe("the AWS SDK", () => {
   const input = { modelId: MODEL, messages: [CONVERSE.human("Hi")] };
 
-  it.each(AWS_SDK)("stays on HTTP/2, and any reply names the turn: $name", async (client) => {
+  it.each(AWS_SDK)("stays on HTTP/2, and any request id names the turn: $name", async (client) => {
     for (const streamed of [false, true]) {
       const [sight, model] = [newSight(), await scriptedModel(SEARCHES, ...REST)];
       const { replies } = await client.start(model, { sight, streamed }).say("Will it rain?");
       expect(model.calls.map(({ httpVersion }) => httpVersion)).toEqual(["2.0", "2.0", "2.0"]);
-      for (const { id, $metadata } of replies) {
-        expect(await sight.confirm(id ?? $metadata.requestId)).toMatchObject({ status: "joined" });
+      for (const { $metadata } of replies) {
+        expect(await sight.confirm($metadata.requestId)).toMatchObject({ status: "joined" });
       }
     }
   });

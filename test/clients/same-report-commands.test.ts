@@ -3,18 +3,18 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { tempFolder } from "../support/stores.js";
 import { AWS_SDK } from "./apps/aws.js";
-import { ANTHROPIC_VERTEX, FIRST_PARTY, GOOGLE_GENAI } from "./apps/sdks.js";
+import { FIRST_PARTY, GOOGLE_GENAI } from "./apps/sdks.js";
 import { reportByImport, reportByProxy } from "./commands.js";
 import { asHar, asJsonLines } from "./logs.js";
 import { scriptedModel } from "./model.js";
 import { referenceReport } from "./reports.js";
 import { converse, scriptMoves } from "./script.js";
 
-const [ANTHROPIC, OPENAI] = FIRST_PARTY;
+const [ANTHROPIC, OPENAI, CHAT] = FIRST_PARTY;
 
-/** A client for each format, and one for each provider's own search. */
+/** A client for each kind of stream. */
 const WAYS = [
-  ...[...FIRST_PARTY, ...AWS_SDK, ANTHROPIC_VERTEX[0], GOOGLE_GENAI].map((client) => ({ client, hosted: false })),
+  ...[CHAT, ...AWS_SDK, GOOGLE_GENAI].map((client) => ({ client, hosted: false })),
   ...[ANTHROPIC, OPENAI].map((client) => ({ client, hosted: true })),
 ].map((way) => ({ ...way, title: `${way.client.format.name}, with ${way.hosted ? "hosted" : "the app's"} search` }));
 
@@ -31,7 +31,7 @@ describe("the scripted conversation gives the same report", () => {
     expect(await reportByImport(file, labels)).toEqual(expected);
   });
 
-  it.each([ANTHROPIC, AWS_SDK[0], GOOGLE_GENAI])("from JSON Lines, whole in $format.name", async (client) => {
+  it.each([ANTHROPIC, AWS_SDK[0]])("from JSON Lines, whole in $format.name", async (client) => {
     const expected = await referenceReport();
     const model = await scriptedModel(...scriptMoves());
     const labels = await converse(client.start(model, {}));

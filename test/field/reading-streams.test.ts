@@ -95,8 +95,6 @@ describe.each([
     await chat.reply(
       { searches: [{ query: "rain", found: [FORECAST] }], calls: [{ name: "clock", input: {} }] },
       (body) => {
-        // OpenAI's items are joined across responses only if they have a call id.
-        for (const item of body[items]) if (item.call_id === null) item.call_id = "call_01SEARCH0001";
         late = body[items].find(({ type }) => type === result);
         return { ...body, [items]: body[items].filter((item) => item !== late) };
       },

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { build } from "esbuild";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { tempFolder } from "../support/stores.js";
 import { message, search, use } from "../support/traffic.js";
@@ -16,6 +17,9 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const ENV = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
 );
+
+const CLIENT_OR_OPTIONAL =
+  /(^|node_modules\/)(ai|openai|@google\/genai|@(ai-sdk|anthropic-ai|aws-sdk|langchain|modelcontextprotocol|photostructure)\/[^/]+)$/;
 
 const run = (cwd, [command, ...args], env = {}) => promisify(execFile)(command, args, { cwd, env: { ...ENV, ...env } });
 
@@ -34,6 +38,14 @@ async function mockProvider() {
 async function tarball(folder) {
   const { stdout } = await run(ROOT, ["npm", "pack", "--silent", "--pack-destination", folder]);
   return join(folder, stdout.trim().split("\n").at(-1));
+}
+
+function typeErrors(cwd, ...args) {
+  const tsc = [join(ROOT, "node_modules/.bin/tsc"), "--ignoreConfig", "--noEmit", "--strict"];
+  return run(cwd, [...tsc, "--module", "nodenext", "--types", "node", ...args]).then(
+    () => "",
+    (error) => error.stdout || error.message,
+  );
 }
 
 describe.each([
@@ -58,19 +70,38 @@ describe.each([
     expect(await run(app, ["node", "--eval", required])).toMatchObject({ stdout: "1\n", stderr: "" });
 
     copyFileSync(join(ROOT, "test/package/typed-app.mts"), join(app, "app.mts"));
-    const tsc = join(ROOT, "node_modules/.bin/tsc");
-    await run(app, [
-      tsc,
-      "--noEmit",
-      "--strict",
-      "--skipLibCheck",
-      "--module",
-      "nodenext",
-      "--types",
-      "node",
-      "app.mts",
-    ]);
+    expect(await typeErrors(app, "app.mts", "--skipLibCheck")).toBe("");
   }, 900_000);
+});
+
+it("installed with no optional package and no client, it has whole types, bundles cleanly and records", async () => {
+  const app = tempFolder();
+  writeFileSync(join(app, "package.json"), '{ "private": true }');
+  await run(app, ["npm", "install", "--omit=optional", await tarball(app), "@types/node@20"]);
+  // Only `toolsight demo` needs this one.
+  rmSync(join(app, "node_modules/@anthropic-ai/sdk"), { recursive: true });
+  const installed = readdirSync(join(app, "node_modules"), { recursive: true });
+  expect(installed.filter((path) => CLIENT_OR_OPTIONAL.test(path))).toEqual([]);
+
+  copyFileSync(join(ROOT, "test/package/bare-app.mts"), join(app, "app.mts"));
+  expect(await typeErrors(app, "app.mts")).toBe("");
+
+  copyFileSync(join(ROOT, "test/package/bundled-app.mjs"), join(app, "app.mjs"));
+  for (const [format, file] of Object.entries({ esm: "app.mjs", cjs: "app.cjs" })) {
+    const elsewhere = tempFolder();
+    const options = { absWorkingDir: app, entryPoints: ["app.mjs"], outfile: join(elsewhere, file), format };
+    const { warnings } = await build({ ...options, bundle: true, platform: "node", logLevel: "silent" });
+    expect(warnings).toEqual([]);
+
+    const { stdout, stderr } = await run(elsewhere, ["node", file, await mockProvider()]);
+    expect(JSON.parse(stdout)).toEqual({ status: "joined", outcomes: ["not_retrieved"] });
+    // Node 20 has no SQLite of its own.
+    expect(stderr).toMatch(process.getBuiltinModule("node:sqlite") ? /^$/ : /^.*in memory only.*\n$/);
+  }
+}, 900_000);
+
+it("keeps the type of every client", async () => {
+  expect(await typeErrors(ROOT, "test/package/clients-app.mts", "--skipLibCheck")).toBe("");
 });
 
 it("the README's example is the one that runs", () => {
