@@ -39,7 +39,7 @@ export interface SearchFaultInput {
   empty: EmptySearch[];
 }
 
-export function turnsToRecount(totals: Total[]): number {
+function turnsToRecount(totals: Total[]): number {
   return sum(totals.map(({ name, subject, value }) => (name === "turns" && isStale(subject) ? value : 0)));
 }
 
