@@ -22,7 +22,7 @@ export const SEARCH = {
 export const namesOf = (tools) => tools.map(({ name }) => name);
 
 /** Ranks by the words of the query that a name holds. */
-export function rank(query) {
+function rank(query) {
   const score = ({ name }) => query.split(" ").filter((word) => name.split("_").includes(word)).length;
   return TOOLS.filter(score).toSorted((a, b) => score(b) - score(a));
 }
