@@ -46,8 +46,9 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
   const clock = createClock(now);
   const counters = new Counters(settings.agent);
   const store = openStore(settings.store);
-  const notices = new Notices((rows) => store.note(rows), settings.agent);
-  const health = new Health(settings.onWarning, (...notice) => notices.add(...notice));
+  // Bound, since a registry keeps `health` after close(), and a closure would keep all that is made here.
+  const notices = new Notices(store.note.bind(store), settings.agent);
+  const health = new Health(settings.onWarning, notices.add.bind(notices));
   let closing: Promise<void> | undefined;
 
   const counted = async <T>(write: Promise<Written<T>>): Promise<T> => {
