@@ -170,7 +170,8 @@ export class Reach {
     const atHand = !retrieved && homes.length > 0 && homes.every(Boolean);
     const unseenRequest = this.#catalogues.length === 0 && this.#hiddenContext;
     const inCatalogue = retrieved || homes.length > 0 || this.#hiddenBySearch || unseenRequest;
-    const mayBeOpen = !retrieved && (homes.includes(true) || this.#exchanges[0].listing === "partial");
+    const mayBeOpen =
+      !retrieved && (homes.includes(true) || this.#exchanges.every(({ listing }) => listing === "partial"));
     const maybeAtHand = !atHand && inCatalogue && (this.#hiddenContext || mayBeOpen);
     return { inCatalogue, atHand, retrieved, maybeAtHand };
   }

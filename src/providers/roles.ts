@@ -34,7 +34,7 @@ export interface CallTool {
   tool: (input: unknown) => Named | undefined;
 }
 
-export function toolNamed(named: unknown): Tool {
+function toolNamed(named: unknown): Tool {
   return typeof named === "string" ? toolOf(named) : toolOf(object(named).name, object(named).server);
 }
 

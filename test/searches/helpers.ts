@@ -1,6 +1,6 @@
 import { toolId } from "../../src/measure/tool.js";
 
-export const ids = (tools) => tools.map(toolId);
+const ids = (tools) => tools.map(toolId);
 
 /** Each turn, oldest first, as the results of its searches and its calls. */
 export async function story(sight) {
