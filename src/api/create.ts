@@ -89,7 +89,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
 
   const drain = async (waitFor?: (batch: Promise<boolean>) => Promise<boolean>): Promise<void> => {
     await recorder.settle();
-    await Promise.all([queue.flush(waitFor), waitFor?.(notices.flush())]);
+    await Promise.all([queue.flush(waitFor), notices.flush(waitFor)]);
   };
   const storeAll = (): Promise<void> =>
     drain((batch) => withDeadline(batch, BATCH_DEADLINE_MS)).catch((error: unknown) => health.storeFailed(error));

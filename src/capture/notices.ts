@@ -47,14 +47,15 @@ export class Notices {
     this.#schedule();
   }
 
-  /** Resolves with whether the store took all that was noted before the call. Never rejects. */
-  async flush(): Promise<boolean> {
-    return (await this.#sending) !== false && this.#send();
+  /** Resolves with whether the store took all that was noted before the call. `waitFor` can bound the wait. */
+  async flush(waitFor = (write: Promise<boolean>): Promise<boolean> => write): Promise<boolean> {
+    if (this.#unsent.length === 0) return true;
+    return waitFor(this.#sending?.then((stored) => stored && this.#send()) ?? this.#send());
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await withDeadline(this.flush(), LAST_TRY_MS).catch(() => undefined);
+    await this.flush((write) => withDeadline(write, LAST_TRY_MS)).catch(() => undefined);
     clearTimeout(this.#timer);
     this.#entries.clear();
   }
