@@ -266,6 +266,7 @@ describe("folders", () => {
       "todos/empty.json": "[]",
       "broken.json": "{ not JSON",
       "notes.md": `# Notes\n\nAn example:\n${lines(turnBodies())}`,
+      "guide.md": "```csv\nreference,expected\nmsg_1,send\n```\n",
       "image.png": Buffer.from([0x89, 0x50, 0, 0]),
       ".hidden.jsonl": lines(turnBodies()),
       "file-history/abc@v1": "key,expected\n1,2\n",
@@ -273,7 +274,7 @@ describe("folders", () => {
     symlinkSync(folder, join(folder, "a/loop"));
     const into = importer();
     const summary = await into.read([folder, join(folder, "a")]);
-    expect(summary).toMatchObject({ files: { read: 1, passedOver: 9 }, calls: { read: 2 }, skipped: { count: 0 } });
+    expect(summary).toMatchObject({ files: { read: 1, passedOver: 10 }, calls: { read: 2 }, skipped: { count: 0 } });
   });
 
   it.each([

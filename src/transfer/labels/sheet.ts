@@ -9,6 +9,8 @@ const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_TITLE_ROWS = 30;
 const MAX_ROW_BYTES = 4_000_000;
 const LINE_END = /\r\n|\r|\n/;
+/** Source code and Markdown may hold an example of a sheet. No title or header has these. */
+const CODE = /[{}]|```/;
 const LENIENT: Options = {
   record_delimiter: ["\r\n", "\n", "\r"],
   relax_column_count: true,
@@ -25,6 +27,7 @@ export interface Header {
 /** The first row that names the columns of labels. What is above it, `sep=;` included, is a title. */
 export function findHeader(head: string): Header | undefined {
   for (const [index, text] of head.split(LINE_END, MAX_TITLE_ROWS).entries()) {
+    if (CODE.test(text)) return undefined;
     for (const delimiter of DELIMITERS.filter((each) => text.includes(each))) {
       const names = cellsOf(text, delimiter);
       if (namesLabels(names)) return { line: index + 1, delimiter, names };
