@@ -1,10 +1,9 @@
 import zlib from "node:zlib";
-import { Decompress } from "fzstd";
+import { zstd } from "./zstd.js";
 
 type Decoder = (bytes: Buffer, maxOutputLength: number) => Buffer;
 
 const { Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH } = zlib.constants;
-const ZSTD_NO_WINDOW = 0x20;
 
 // Each `finishFlush` lets a stream that was cut give what it has.
 const gzip: Decoder = (bytes, maxOutputLength) =>
@@ -17,21 +16,6 @@ const brotli: Decoder = (bytes, maxOutputLength) =>
 const deflate: Decoder = (bytes, maxOutputLength) => {
   const inflate = ((bytes[0] ?? 0) & 0x0f) === 8 ? zlib.inflateSync : zlib.inflateRawSync;
   return inflate(bytes, { maxOutputLength, finishFlush: Z_SYNC_FLUSH });
-};
-
-/** Node 20 has no zstd of its own. */
-const zstd: Decoder = (bytes, maxOutputLength) => {
-  // The decoder sets aside whatever window a frame's header asks for.
-  const [, , , , flags = 0, window = 0] = bytes;
-  if (!(flags & ZSTD_NO_WINDOW) && 2 ** (10 + (window >> 3)) > maxOutputLength) throw new RangeError("too large");
-  const blocks: Uint8Array[] = [];
-  let length = 0;
-  new Decompress((block) => {
-    length += block.length;
-    if (length > maxOutputLength) throw new RangeError("too large");
-    blocks.push(block);
-  }).push(bytes);
-  return Buffer.concat(blocks);
 };
 
 const DECODERS = new Map(Object.entries({ gzip, "x-gzip": gzip, br: brotli, deflate, zstd }));

@@ -21,7 +21,7 @@ async function converse(replies, change = (env) => env) {
   return { turns: (await proxy.get("/v1/turns")).items, stderr: (await proxy.stop()).stderr };
 }
 
-describe("the real Claude Code", { timeout: 60_000 }, () => {
+describe("the real Claude Code", () => {
   const call = { name: "mcp__cal__create_event", server: "cal" };
 
   it("searches for its tools, given the printed settings", async () => {

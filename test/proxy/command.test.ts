@@ -4,14 +4,12 @@ import { createServer } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { captureOptions } from "../../src/cli/capture-settings.js";
 import { run } from "../support/command.js";
 import { ANTHROPIC, mockProvider } from "../support/mock-provider.js";
 import { message, result, tool, use } from "../support/traffic.js";
 import { begin, deadUpstream, proxyCommand, REPLY, rawUpstream, replyJson, STREAM_REQUEST, send } from "./helpers.js";
-
-vi.setConfig({ testTimeout: 30_000 });
 
 const TRACE_ID = "0af7651916cd43dd8448eb211c80319c";
 const hasOpenssl = spawnSync("openssl", ["version"]).status === 0;

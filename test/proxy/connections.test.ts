@@ -19,8 +19,6 @@ import {
   send,
 } from "./helpers.js";
 
-vi.setConfig({ testTimeout: 30_000 });
-
 /** A call that has reached an upstream which has not answered yet. */
 async function heldCall() {
   let reach;

@@ -24,7 +24,7 @@ function geminiReply(responseId) {
   return { json, events: [sse([chunk({ text: "Looking." })], "\r\n"), sse([json], "\r\n")] };
 }
 
-it.runIf(PYTHON)("records the official Python SDKs, given only the printed settings", { timeout: 90_000 }, async () => {
+it.runIf(PYTHON)("records the official Python SDKs, given only the printed settings", async () => {
   const upstream = await rawUpstream((response, { url, body }) => {
     const reply = APIS.find(({ path }) => url.includes(path))?.reply ?? geminiReply;
     const { json, events } = reply(`01PYTHON0000000${upstream.seen.length}`);

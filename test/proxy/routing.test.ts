@@ -1,10 +1,8 @@
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { setUpLines } from "../../src/proxy/set-up.js";
 import { parseUpstreams, targetOf } from "../../src/proxy/upstream.js";
 import { failed, recorded, succeeded } from "../support/mock-provider.js";
 import { newProxy, REPLY, rawUpstream, replyJson, send } from "./helpers.js";
-
-vi.setConfig({ testTimeout: 30_000 });
 
 describe("where a request goes", () => {
   it.each([

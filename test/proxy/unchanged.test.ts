@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import zlib from "node:zlib";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { APIS, failed, mockProvider, recorded, succeeded } from "../support/mock-provider.js";
 import {
   begin,
@@ -14,8 +14,6 @@ import {
   STREAM_REQUEST,
   send,
 } from "./helpers.js";
-
-vi.setConfig({ testTimeout: 30_000 });
 
 /** A frame of one stored block, for a Node that cannot compress with zstd. */
 function storedZstd(text) {
@@ -173,16 +171,20 @@ describe("a body that cannot be recorded still passes", () => {
 
   it("when a few bytes of zstd ask for a huge window, or unpack to over the limit", async () => {
     const run = Buffer.from([0x02, 0x00, 0x10, 0x20]);
+    const wide = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x00, 0xa0, ...run, ...run, ...run]);
     const frames = [
-      Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x00, 0xa0, ...run, ...run, ...run]),
+      wide,
+      Buffer.concat([storedZstd("{"), wide]),
+      // A single segment, whose window is the size that it states.
+      Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0xa0, 0, 0, 0, 0x20, ...run, ...run, ...run]),
       Buffer.concat([Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x38]), ...Array(50_000).fill(run)]),
     ];
     const upstream = await rawUpstream(replyJson);
     const proxy = await newProxy(upstream.url);
     for (const body of frames) await send(proxy.url, { body, headers: { "content-encoding": "zstd" } });
 
-    expect(upstream.seen.map(({ body }, index) => body.equals(frames[index]))).toEqual([true, true]);
-    expect(await recorded(proxy.sight)).toEqual({ ...succeeded(0), dropped: { too_large: 2 } });
+    expect(upstream.seen.map(({ body }, index) => body.equals(frames[index]))).toEqual(frames.map(() => true));
+    expect(await recorded(proxy.sight)).toEqual({ ...succeeded(0), dropped: { too_large: frames.length } });
   });
 
   it("when a request is over the limit, or a response unpacks to over it", async () => {
