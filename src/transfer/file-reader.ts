@@ -87,7 +87,7 @@ export class FileReader {
 
   #readTranscript(line: Json): void {
     const { writer, interpreter, agent } = this.#parts;
-    this.#transcript ??= new Transcript(interpreter.memory, { agent });
+    this.#transcript ??= new Transcript(interpreter.memory, { agent }, this.#file.modified);
     this.#recognise();
     writer.addCalls(this.#transcript.add(line));
   }

@@ -30,7 +30,7 @@ async function all(messages) {
   return seen;
 }
 
-describe("the real Agent SDK, wrapped", { timeout: 60_000 }, () => {
+describe("the real Agent SDK, wrapped", () => {
   it("gives the same messages and keeps the app's hooks, env and context", async () => {
     const { options } = await setUp({ "Book it": [...booking(), ...booking()] });
     const sight = importingSight();

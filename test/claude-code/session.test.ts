@@ -55,11 +55,16 @@ async function runSession(model) {
   const log = [];
   let wake;
   const until = (test) => new Promise((resolve) => (wake = () => test() && resolve(undefined)));
-  const idle = () => {
-    const ended = log.filter(({ subtype }) => subtype === "task_notification").length;
-    const started = log.filter(({ subtype }) => subtype === "task_started").length;
-    return log.at(-1).type === "result" && ended === started;
-  };
+  // A subagent in the background is over once the model has answered the notice of its end.
+  const isOver = ({ task_id }) =>
+    mock.requests.some(
+      ({ body, message }) =>
+        JSON.stringify(body.messages).includes(`<task-id>${task_id}<`) &&
+        log.some((seen) => seen.type === "assistant" && seen.message.id === message?.id),
+    );
+  const idle = () =>
+    log.at(-1).type === "result" &&
+    log.filter(({ subtype, is_backgrounded }) => subtype === "task_started" && is_backgrounded).every(isOver);
   async function* prompts() {
     for (const content of ["Book it", "Once more", "Ask around", "/compact", "After the summary", "/cost", "Mail it"]) {
       if (content === "Mail it") await running.setMcpServers({ cal: options.mcpServers.cal });
@@ -68,8 +73,6 @@ async function runSession(model) {
       const answered = until(idle);
       yield message;
       await answered;
-      // A subagent that ends after the reply makes Claude Code ask the model once more.
-      if (content === "Ask around") await new Promise((resolve) => setTimeout(resolve, 1000));
     }
   }
   const running = query({ prompt: prompts() as any, options });

@@ -116,6 +116,15 @@ describe("a transcript", () => {
     expect(await outcomeIf(sight, "Book it", ["Grep"])).toBe("wrong_pick");
   });
 
+  it("takes the deferred tools from a message that lists them", async () => {
+    const file = writer();
+    file.user(`<available-deferred-tools>\n${CREATE}\n${SEND}\n</available-deferred-tools>`);
+    file.chat("Mail it");
+    const sight = await loaded(file.lines);
+    expect(outline(await turnsOf(sight))).toEqual([["Mail it"]]);
+    expect(await outcomeIf(sight, "Mail it", [SEND])).toBe("never_searched");
+  });
+
   it("forgets what an abandoned branch loaded", async () => {
     const file = writer();
     file.defer(CREATE, SEND);

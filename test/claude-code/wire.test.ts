@@ -59,3 +59,27 @@ describe("Claude Code's requests", () => {
     expect([(await turnsOf(chore.sight)).length, (await turnsOf(other.sight)).length]).toEqual([0, 1]);
   });
 });
+
+describe("the requests of earlier versions", () => {
+  it("hide the catalogue where they name no deferred tool", async () => {
+    const { sight, send } = conversation();
+    await send("Mail it", say("No."));
+    expect(await outcomeIf(sight, "Mail it", [SEND])).toBe("never_searched");
+  });
+
+  const LIST = `<available-deferred-tools>\n${SEND}\n</available-deferred-tools>`;
+  const description = `Loads tools.\n\nAvailable deferred tools (must be loaded before use):\n${SEND}`;
+
+  it.each([
+    ["a block before the prompt", [say(LIST), say("Mail it")], TOOLS],
+    ["the prompt's own text", `${LIST}\nMail it`, TOOLS],
+    ["the search tool's description", "Mail it", [{ ...TOOLS[0], description }, TOOLS[1]]],
+  ])("name the deferred tools in %s", async (_, content, tools) => {
+    const { sight, send } = conversation({ tools });
+    await send(content, say("No."));
+    await send("Again", say("No."));
+    expect(await outcomeIf(sight, "Again", ["Missing"])).toBe("not_in_catalogue");
+    expect(await outcomeIf(sight, "Mail it", [SEND])).toBe("never_searched");
+    expect((await sight.report()).catalogues).toMatchObject([{ tools: 2 }]);
+  });
+});

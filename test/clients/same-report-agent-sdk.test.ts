@@ -67,7 +67,7 @@ it("the scripted conversation gives the same report through the Agent SDK, the p
   const expected = without(await referenceReport(), DIFFERENT);
   for (const [way, report] of Object.entries(reports)) {
     expect.soft({ [way]: without(report, DIFFERENT) }).toEqual({ [way]: expected });
-    expect.soft(report.catalogues).toMatchObject([{ deferred: TOOLS.length }]);
+    expect.soft(report.catalogues).toMatchObject([{ tools: TOOLS.length, deferred: TOOLS.length }]);
     expect.soft(namesOf(report.searchFaults.neverRetrieved.tools)).toEqual([EVENT.name]);
   }
 });

@@ -1,14 +1,11 @@
 import { type Json, object, objects, string, textOf } from "../json.js";
-import { CORE_TOOLS, type Inventory, namesIn, PLACEHOLDER, SEARCH_TOOLS } from "./inventory.js";
+import { type Inventory, namesIn, PLACEHOLDER, SEARCH_TOOLS, SEARCHING } from "./inventory.js";
 import { Latest } from "./latest.js";
+import { deferredIn, LIST } from "./reminders.js";
 
 const MAX_SHAPES = 32;
 const MAX_REQUESTS = 64;
 const MAX_GONE = 1000;
-const LIST = /^\s*<available-deferred-tools>([^<]*)</;
-
-/** For a version that searches and never says among what. Any tool but the core ones then counts as deferred. */
-export const SEARCHING: Inventory = { atHand: [...SEARCH_TOOLS, ...CORE_TOOLS], deferred: [] };
 
 /** What a transcript says of an agent's tools. Each version of Claude Code says more than the one before. */
 export class Announcements {
@@ -48,7 +45,7 @@ export class Announcements {
 
   /** The list that earlier versions put in a message, as the attachment that later ones write. */
   inMessage(line: Json): Json {
-    const names = LIST.exec(textOf(object(line.message).content))?.[1];
-    return names === undefined ? {} : { type: "deferred_tools_delta", addedNames: names.split(/\s+/), whole: true };
+    const list = LIST.exec(textOf(object(line.message).content).trimStart())?.[0];
+    return list === undefined ? {} : { type: "deferred_tools_delta", addedNames: deferredIn([list]), whole: true };
   }
 }

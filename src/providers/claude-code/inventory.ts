@@ -36,6 +36,8 @@ export interface Inventory {
 }
 
 export const NOTHING_KNOWN: Inventory = { atHand: [], deferred: [], listing: "partial" };
+/** For a session that searches and never says among what. Any tool but the core ones then counts as deferred. */
+export const SEARCHING: Inventory = { atHand: [...SEARCH_TOOLS, ...CORE_TOOLS], deferred: [] };
 
 export interface Listed {
   list: ToolList;
@@ -46,6 +48,10 @@ const MAX_LISTS = 16;
 const byInventory = new WeakMap<Inventory, Listed>();
 /** Most sessions of one user have the same tools. */
 const byContent = new Latest<string, Listed>(MAX_LISTS);
+
+export function isSearch(tool: { name: string } | undefined): boolean {
+  return tool !== undefined && SEARCH_TOOLS.includes(tool.name);
+}
 
 export function namesIn(value: unknown): string[] {
   return array(value).flatMap((name) => nameOf(name) ?? []);

@@ -1,15 +1,20 @@
 import { type Json, objects, string } from "../json.js";
 
 const [OPEN, CLOSE] = ["<system-reminder>", "</system-reminder>"];
+/** Earlier versions put this before the first prompt, with no other tag. */
+export const LIST = /^<available-deferred-tools>[^<]*<\/available-deferred-tools>/;
 const NAME = /^[\w.-]{1,128}$/;
-const LISTING = /^(?:<available-deferred-tools>|The following (?:deferred )?tools are (?:now )?available\b)/;
+const LISTING =
+  /^(?:<available-deferred-tools>|The following (?:deferred )?tools are (?:now )?available\b|Available \w+ tools \(must be loaded)/;
 const REMOVAL = /^The following (?:deferred )?tools are no longer available\b/;
 const RETURN = /^\d+ deferred tools? (?:is|are) available again [^:]*: (.*?)\.(?: |$)/;
 
 /** Takes apart a text and the reminders that Claude Code puts before and after it. One within it is only quoted. */
 export function splitReminders(text: string): { words: string; reminders: string[] } {
-  const [before, after]: [string[], string[]] = [[], []];
   let words = text.trim();
+  const list = LIST.exec(words)?.[0];
+  const [before, after]: [string[], string[]] = [list ? [list] : [], []];
+  if (list) words = words.slice(list.length).trim();
   for (let end; words.startsWith(OPEN) && (end = words.indexOf(CLOSE)) !== -1; ) {
     before.push(words.slice(OPEN.length, end));
     words = words.slice(end + CLOSE.length).trim();
@@ -32,16 +37,14 @@ function textsOf(content: unknown, nested = false): string[] {
 export function remindersIn(messages: Json[]): string[] {
   return messages.flatMap(({ role, content }) => {
     if (role === "assistant") return [];
-    return textsOf(content).flatMap((text) =>
-      role === "system" || text.startsWith("<available-deferred-tools>") ? text : splitReminders(text).reminders,
-    );
+    return textsOf(content).flatMap((text) => (role === "system" ? text : splitReminders(text).reminders));
   });
 }
 
 /** The deferred tools that reminders announce and have not taken back, or `undefined` if they announce none. */
 export function deferredIn(reminders: string[]): string[] | undefined {
   let deferred: Set<string> | undefined;
-  for (const reminder of reminders.filter((text) => text.includes("available"))) {
+  for (const reminder of reminders.filter((text) => /available/i.test(text))) {
     let under: "listing" | "removal" | undefined;
     for (const line of reminder.split("\n")) {
       if (under && NAME.test(line)) {

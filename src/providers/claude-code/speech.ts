@@ -10,7 +10,7 @@ export type Speech = "prompt" | "command" | "output" | "note";
 const COMMAND = /^<command-(?:name|message)>/;
 const OUTPUT = /^<(?:local-command|bash)-std(?:out|err)>/;
 const TAGGED_NOTE =
-  /^<(?:(?:task|bash)-notification|local-command-caveat|bash-input|user-memory-input|user-prompt-submit-hook|available-deferred-tools)>/;
+  /^<(?:(?:task|bash)-notification|local-command-caveat|bash-input|user-memory-input|user-prompt-submit-hook)>/;
 export const INTERRUPTION = "[Request interrupted by user";
 export const SUMMARY = "This session is being continued from a previous conversation";
 const NOTES = [INTERRUPTION, SUMMARY, "[SYSTEM NOTIFICATION", "Caveat: The messages below were", "Stop hook feedback:"];

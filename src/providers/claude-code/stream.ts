@@ -180,8 +180,8 @@ export class MessageStream {
     if (thread === this.#main) [this.#prompts, this.#notified] = [[], false];
 
     const before = this.#deferral.inventory;
-    const total = thread === this.#main ? details.total_deferred_tools : undefined;
-    this.#deferral.learn(results, total, thread.past.context === undefined);
+    const [isMain, fromStart] = [thread === this.#main, thread.past.context === undefined];
+    this.#deferral.learn(results, { total: details.total_deferred_tools, isMain, fromStart });
     if (this.#deferral.inventory !== before)
       for (const each of this.#threads) each.offer(this.#deferral.inventory, true);
   }
@@ -189,6 +189,8 @@ export class MessageStream {
   /** The stream repeats a subagent's task, and the app's prompts only if asked to. */
   #speech(message: Json, position: number): void {
     if (referenceOf(message.parent_tool_use_id) === undefined) {
+      // A prompt after a final reply shows that the turn has ended, though no `result` said so.
+      if (this.#run.answered && !this.#main.awaiting && speechOf(message) === "prompt") this.#result({});
       if (this.#prompts.length === 0 && !this.#run.answered) this.prompt(message);
       return;
     }

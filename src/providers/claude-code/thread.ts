@@ -2,7 +2,7 @@ import type { Exchange, Origin, ResultStep, Step, Usage } from "../../measure/ex
 import { toolId } from "../../measure/tool.js";
 import { anthropicMessages } from "../anthropic.js";
 import type { StepContext } from "../context.js";
-import { isUnique, nameOf, referenceOf } from "../identity.js";
+import { digest, isUnique, nameOf, referenceOf } from "../identity.js";
 import { type Json, object, string, textOf } from "../json.js";
 import type { Memory } from "../memory.js";
 import { type CallItem, type Item, isAction, NO_USAGE, type ResultItem } from "../reader.js";
@@ -10,7 +10,7 @@ import { offersOf } from "../request.js";
 import type { Observation } from "../response.js";
 import { latestResults, stepsOf } from "../steps.js";
 import { failureOf, isSynthetic } from "./failure.js";
-import { type Inventory, listed, namesIn, SEARCH_TOOLS } from "./inventory.js";
+import { type Inventory, isSearch, listed, namesIn, SEARCH_TOOLS } from "./inventory.js";
 import { exchangeOf, type Past, type Prompt, type Reply } from "./reply.js";
 
 const REFUSAL = /^(?:<tool_use_error>)?(?:Error: )?(No such tool available|InputValidationError|MCP error -32602)/;
@@ -55,6 +55,11 @@ export class Thread {
     return this.#reply !== undefined && (this.#reply.parts === 0 || this.#reply.items.length > 0);
   }
 
+  /** The model is to be asked again, with the results of its calls. */
+  get awaiting(): boolean {
+    return this.#reply?.awaiting === true;
+  }
+
   /** The reply is known to make a call, and none has come yet. */
   get unfinished(): boolean {
     return this.#reply?.awaiting === true && this.#reply.calls.size === 0 && this.#reply.items.length === 0;
@@ -91,18 +96,19 @@ export class Thread {
   }
 
   assistant(entry: Json, position: number, model?: string): void {
-    const uuid = referenceOf(entry.uuid);
+    const uuid = this.#uuidOf(entry, position);
     const message = object(entry.message);
     const failure = failureOf(entry);
     if (failure !== undefined) this.fail(failure, position, uuid, model);
     if (isSynthetic(entry)) return;
     const content = typeof message.content === "string" ? [] : message.content;
     const response = anthropicMessages.readResponse({ ...message, content });
-    const responseId = referenceOf(message.id) ?? uuid;
-    if (!response || responseId === undefined) return;
+    if (!response) return;
 
-    const goesOn = this.#reply?.responseId === responseId && this.prompt === undefined;
-    const reply = (goesOn ? this.#reply : undefined) ?? this.#begin(responseId, uuid, message, position);
+    const id = referenceOf(message.id);
+    const held = this.prompt ? undefined : this.#reply;
+    const goesOn = id === undefined ? held?.results.length === 0 : held?.responseId === id;
+    const reply = held && goesOn ? held : this.#begin(id ?? referenceOf(entry.uuid) ?? uuid, uuid, message, position);
     reply.ended = Math.max(position, reply.ended);
     reply.usage = response.usage.output >= reply.usage.output ? response.usage : reply.usage;
     reply.awaiting ||= response.state === "paused" || message.stop_reason === "tool_use";
@@ -123,7 +129,7 @@ export class Thread {
     const steps = results.flatMap((result) => this.#answer(result, results.length === 1 ? object(details) : {}));
     // What another search finds is callable only through a gateway.
     const loads = (step: ResultStep): boolean =>
-      isSearch(step.tool) || offersOf(this.#context(this.past)).indirect === true;
+      !step.tool || isSearch(step.tool) || offersOf(this.#context(this.past)).indirect === true;
     const found = steps.flatMap((step) => (step.found && loads(step) ? step.found : []));
     this.#load(found.map(toolId), string(entry.uuid));
     this.#reply?.results.push(...steps);
@@ -164,13 +170,21 @@ export class Thread {
     if (this.holding || unsent) this.#emit(true);
   }
 
-  #begin(responseId: string, uuid: string | undefined, message: Json, position: number): Reply {
+  /** An id that only counts comes again in other sessions. */
+  #uuidOf(entry: Json, position: number): string {
+    const uuid = referenceOf(entry.uuid);
+    if (uuid !== undefined && isUnique(uuid)) return uuid;
+    const { origin, name } = this.#options;
+    return digest(JSON.stringify([this.past.session ?? origin().conversation, name, uuid ?? position]));
+  }
+
+  #begin(responseId: string, uuid: string, message: Json, position: number): Reply {
     if (this.prompt) this.finish();
     else if (this.holding) this.#emit(false);
     const { prompt, past } = this;
     this.#position = Math.max(Math.min(this.#asked ?? position, position), this.#position + 1);
     // Some gateways number their replies.
-    const id = isUnique(responseId) ? responseId : `${responseId}~${uuid ?? position}`;
+    const id = isUnique(responseId) ? responseId : `${responseId}~${uuid}`;
     this.#reply = {
       id,
       responseId,
@@ -265,8 +279,4 @@ export class Thread {
     if (hosted || isSearch(tool) || past.loaded.has(tool.name) || listed(past.inventory).list.find(tool)) return false;
     return !refused.has(id) && (past.inventory.listing !== "complete" || results.some((result) => result.id === id));
   }
-}
-
-export function isSearch(tool: { name: string } | undefined): boolean {
-  return tool !== undefined && SEARCH_TOOLS.includes(tool.name);
 }

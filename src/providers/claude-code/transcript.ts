@@ -5,13 +5,13 @@ import { isObject, type Json, object, objects, string } from "../json.js";
 import type { Memory } from "../memory.js";
 import { Recent } from "../recent.js";
 import type { Observation } from "../response.js";
-import { Announcements, SEARCHING } from "./announcements.js";
+import { Announcements } from "./announcements.js";
 import { retryCause } from "./failure.js";
-import { NOTHING_KNOWN, namesIn } from "./inventory.js";
+import { isSearch, NOTHING_KNOWN, namesIn, SEARCHING } from "./inventory.js";
 import { Latest } from "./latest.js";
 import type { Past } from "./reply.js";
 import { holdsResults, speechOf, wordsOf } from "./speech.js";
-import { isSearch, Thread } from "./thread.js";
+import { Thread } from "./thread.js";
 
 /** How many lines back a rewind can be followed. */
 const MAX_LINES = 20_000;
@@ -50,8 +50,13 @@ export class Transcript {
   #kept: string[] = [];
   #chained = false;
   #ready: Observation[] = [];
+  #count = 0;
+  /** That of the line being read. One with no time comes just after the line before. */
+  #position: number;
 
-  constructor(memory: Memory, origin: Origin) {
+  /** `undated` is the time of a file whose lines give none. */
+  constructor(memory: Memory, origin: Origin, undated = Date.now()) {
+    this.#position = positionAt(undated);
     this.#memory = memory;
     this.#origin = origin;
     this.#starters = starters.get(memory) ?? new Latest(MAX_SUBAGENTS);
@@ -68,7 +73,8 @@ export class Transcript {
     }
     if (uuid !== undefined && this.#lines.get(uuid)) return [];
     if (isMessage) check(line);
-
+    this.#position = positionOf(line) ?? this.#position + 1;
+    this.#count++;
     if (this.#isWarmUp(line)) return [];
 
     this.#session = referenceOf(line.sessionId) ?? this.#session;
@@ -137,7 +143,7 @@ export class Transcript {
     const { inventory } = thread.past;
     const sent = this.#announcements.sentWith(line, inventory);
     if (sent !== inventory) thread.offer(sent);
-    thread.assistant(line, positionOf(line));
+    thread.assistant({ ...line, uuid: line.uuid ?? `#${this.#count}` }, this.#position);
     const searches = objects(message.content).some(({ name }) => isSearch({ name: nameOf(name) ?? "" }));
     if (searches && sent === NOTHING_KNOWN) thread.offer(SEARCHING, true);
   }
@@ -146,23 +152,23 @@ export class Transcript {
     if (holdsResults(line)) {
       const subagent = referenceOf(object(line.toolUseResult).agentId);
       if (subagent && thread.responseId) this.#starters.set(subagent, thread.responseId);
-      thread.results(line, line.toolUseResult, positionOf(line));
+      thread.results(line, line.toolUseResult, this.#position);
       return;
     }
     const { previous, inventory } = thread.past;
     if (before && before.previous?.id !== previous?.id) thread.restore(before);
     else if (line.parentUuid === null && this.#chained && previous) thread.restore({ inventory, loaded: new Map() });
 
+    this.#attachment(thread, this.#announcements.inMessage(line));
     const speech = speechOf(line);
     if (speech === "output") dropCommand(thread);
-    else if (speech !== "note") thread.hear(wordsOf(line), positionOf(line), speech === "command");
+    else if (speech !== "note") thread.hear(wordsOf(line), this.#position, speech === "command");
     else if (line.isCompactSummary === true && !thread.past.compacted) thread.compact([]);
-    else this.#attachment(thread, this.#announcements.inMessage(line));
   }
 
   #system(thread: Thread, line: Json): void {
     if (line.subtype === "local_command") dropCommand(thread);
-    else if (line.subtype === "api_error") thread.fail(retryCause(object(line.error).status), positionOf(line));
+    else if (line.subtype === "api_error") thread.fail(retryCause(object(line.error).status), this.#position);
     else if (line.subtype === "compact_boundary") {
       this.#kept = namesIn(object(object(line.compactMetadata).preservedMessages).uuids);
       thread.compact(this.#kept);
@@ -183,11 +189,10 @@ function check(line: Json): void {
   const { content } = object(line.message);
   if (!isObject(line.message)) throw new Error(`this ${String(line.type)} line has no message`);
   if (!Array.isArray(content) && typeof content !== "string") throw new Error("this message has no content");
-  positionOf(line);
+  if (line.timestamp && positionOf(line) === undefined) throw new Error("this line has no valid timestamp");
 }
 
-function positionOf({ timestamp }: Json): number {
+function positionOf({ timestamp }: Json): number | undefined {
   const time = typeof timestamp === "string" ? Date.parse(timestamp) : Number.NaN;
-  if (!(time > 0 && time < END_OF_TIME)) throw new Error("this line has no valid timestamp");
-  return positionAt(time);
+  return time > 0 && time < END_OF_TIME ? positionAt(time) : undefined;
 }

@@ -1,8 +1,8 @@
 import type { Exchange } from "../../measure/exchange.js";
-import { type Json, object, objects, parse, textOf } from "../json.js";
+import { type Json, object, objects, parse, string, textOf } from "../json.js";
 import type { Item, Offer, WireRequest } from "../reader.js";
 import { ToolList } from "../tool-list.js";
-import { listed, PLACEHOLDER, SEARCH_TOOLS } from "./inventory.js";
+import { isSearch, listed, PLACEHOLDER, SEARCH_TOOLS } from "./inventory.js";
 import { deferredIn, remindersIn, splitReminders } from "./reminders.js";
 import { INTERRUPTION, SUMMARY, speechOfText } from "./speech.js";
 
@@ -36,12 +36,14 @@ export function rereadClaudeCode(body: Json, request: WireRequest, list: ToolLis
   const isChore = (tools.length === 0 && reminders.length === 0) || (last?.type === "human" && CHORE.test(last.text));
   const reread = { ...request, items, foreign: isChore || request.foreign };
 
-  const deferred = tools.some(({ name }) => SEARCH_TOOLS.includes(name)) ? deferredIn(reminders) : undefined;
-  if (!deferred) return { request: reread, lists: [withoutPlaceholder(list)] };
+  // The first versions that searched named the deferred tools in the search tool's description.
+  const searcher = tools.find(isSearch);
+  const deferred = searcher && deferredIn([string(definitionOf(searcher, list).description) ?? "", ...reminders]);
+  if (!deferred) return { request: reread, lists: [asMeant(list)], facts: searcher && { ownSearch: true } };
   const atHand = tools.filter((tool) => !tool.deferred).map(({ name }) => name);
   const { list: named, version } = listed({ atHand, deferred });
   const facts = { version, order: undefined, listing: "complete", ownSearch: true } as const;
-  return { request: reread, lists: [withoutPlaceholder(list), named], facts };
+  return { request: reread, lists: [asMeant(list), named], facts };
 }
 
 /** The items, less all that the harness said in the user's role. */
@@ -70,13 +72,18 @@ function withoutReminders(content: unknown): unknown {
   return objects(content).map((part) => ("text" in part ? { text: splitReminders(textOf([part])).words } : part));
 }
 
-function withoutPlaceholder(list: ToolList): ToolList {
-  if (!list.find({ name: PLACEHOLDER })) return list;
+function definitionOf({ hash }: { hash: string }, list: ToolList): Json {
+  return object(parse(list.definitions.get(hash) ?? ""));
+}
+
+/** Neither the placeholder nor the search is a tool of the catalogue. */
+function asMeant(list: ToolList): ToolList {
+  if (![PLACEHOLDER, ...SEARCH_TOOLS].some((name) => list.find({ name }))) return list;
   let rest = defined.get(list);
   if (rest) return rest;
   const offers = list.catalogue.tools.map(({ name, server, hash, deferred = false, kind }): Offer => {
-    const { description, schema } = object(parse(list.definitions.get(hash) ?? ""));
-    return { name, server, deferred, kind, description, schema };
+    const { description, schema } = definitionOf({ hash }, list);
+    return { name, server, deferred, kind: isSearch({ name }) ? "search" : kind, description, schema };
   });
   rest = new ToolList(
     offers.filter(({ name }) => name !== PLACEHOLDER),
