@@ -1,6 +1,7 @@
 import type { Kysely } from "kysely";
 import { up as initial, type Traits } from "./0001-initial.js";
 import { up as notices } from "./0002-notices.js";
+import { up as reviews } from "./0003-reviews.js";
 
 export type { Traits };
 
@@ -8,4 +9,5 @@ export type { Traits };
 export const MIGRATIONS: { name: string; up: (db: Kysely<unknown>, traits: Traits) => Promise<void> }[] = [
   { name: "0001-initial", up: initial },
   { name: "0002-notices", up: notices },
+  { name: "0003-reviews", up: reviews },
 ];

@@ -3,7 +3,7 @@ import type { Options } from "./api/options.js";
 import type { Toolsight } from "./api/toolsight.js";
 
 export type { Options } from "./api/options.js";
-export type { Confirmation, Correction, ReportQuery, Toolsight, TurnsQuery } from "./api/toolsight.js";
+export type { AuditQuery, Confirmation, Correction, ReportQuery, Toolsight, TurnsQuery } from "./api/toolsight.js";
 export type { Context } from "./capture/context.js";
 export type { RecordedSearch } from "./capture/record-search.js";
 export type { Figures } from "./measure/figures.js";

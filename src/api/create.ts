@@ -21,6 +21,7 @@ import type { Snapshot } from "../telemetry/metric.js";
 import { OpenTelemetry } from "../telemetry/otel/index.js";
 import { OverviewSource } from "../telemetry/overview-source.js";
 import { exposeMetrics } from "../telemetry/prometheus.js";
+import { withInside } from "./inside.js";
 import { type Options, settingsOf } from "./options.js";
 import { Requests } from "./requests.js";
 import type { Toolsight } from "./toolsight.js";
@@ -137,5 +138,5 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
       return (closing ??= close());
     },
   };
-  return { sight, tap, store, health };
+  return { sight: withInside(sight, { run: requests.task, now }), tap, store, health };
 }

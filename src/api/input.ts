@@ -1,10 +1,12 @@
+import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { type Claim, SOURCES } from "../measure/label.js";
 import { END_OF_TIME, positionAt } from "../measure/order.js";
 import { serverOf, toolId } from "../measure/tool.js";
 import { OUTCOMES } from "../measure/verdict.js";
 import { digest, nameOf, referenceOf } from "../providers/identity.js";
-import type { NewLabel, Selection, TurnSelection } from "../store/store.js";
+import type { AuditRequest } from "../store/audits.js";
+import type { NewLabel, ReportSelection, TurnSelection } from "../store/store.js";
 import { InvalidInputError } from "../support/errors.js";
 
 const MAX_NEEDS = 100;
@@ -62,7 +64,19 @@ const selection = z
   })
   .refine(({ from, to }) => from === undefined || to === undefined || from <= to, "`from` is after `to`");
 
-const reportQuery = selection.safeExtend({ top: z.int().min(1).max(100_000).default(1000) });
+const reportQuery = selection.safeExtend({
+  top: z.int().min(1).max(100_000).default(1000),
+  precision: z.number().min(0.001).max(0.5, "expected a share, such as 0.05 for 5 points").optional(),
+});
+
+const auditQuery = z
+  .strictObject({
+    count: z.int().min(1).max(10_000),
+    from: time.optional(),
+    to: time.optional(),
+    agent: name.optional(),
+  })
+  .refine(({ from, to }) => from === undefined || to === undefined || from <= to, "`from` is after `to`");
 
 const turnsQuery = selection.safeExtend({
   limit: z.int().min(1).max(10_000).default(100),
@@ -112,10 +126,17 @@ export function readLabelId(id: unknown): string {
   return check(reference, id, "label id");
 }
 
-export function readReportQuery(input: unknown): Selection & { top: number } {
+export function readReportQuery(input: unknown): ReportSelection & { top: number } {
   return check(reportQuery, input, "query");
 }
 
 export function readTurnsQuery(input: unknown): TurnSelection {
   return check(turnsQuery, input, "query");
+}
+
+/** A frame ends at the draw at the latest: a turn that comes afterwards had no chance. */
+export function readAuditQuery(input: unknown, now: number): AuditRequest {
+  const { count, from = 0, to, agent } = check(auditQuery, input, "audit");
+  const frame = { from: positionAt(from), to: to === undefined ? now : Math.min(now, positionAt(to)), agent };
+  return { count, frame, position: now, salt: randomUUID() };
 }

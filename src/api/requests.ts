@@ -1,4 +1,5 @@
 import type { Store, Written } from "../store/store.js";
+import type { RunTask } from "../store/tasks.js";
 import { withDeadline } from "../support/deadline.js";
 import { InvalidInputError } from "../support/errors.js";
 import type { Health } from "../support/health.js";
@@ -18,7 +19,7 @@ export interface RequestParts {
 
 /** What the app asks of the store and waits for. Unlike recording, these may reject. */
 export class Requests {
-  readonly methods: Pick<Toolsight, "correct" | "confirm" | "withdraw" | "report" | "turns">;
+  readonly methods: Pick<Toolsight, "correct" | "confirm" | "withdraw" | "report" | "turns" | "audit">;
   readonly #parts: RequestParts;
   readonly #underWay = new Set<Promise<unknown>>();
   #closed = false;
@@ -57,8 +58,21 @@ export class Requests {
           (input, given) => input.readTurnsQuery(given),
           (read) => store.turns(read),
         ),
+      audit: (count, query = {}) =>
+        this.#ask(
+          { ...query, count },
+          (input, given, at) => input.readAuditQuery(given, at),
+          (request) => store.run("drawAudit", request),
+        ),
     };
   }
+
+  readonly task: RunTask = (name, argument) =>
+    this.#ask(
+      undefined,
+      () => argument,
+      () => this.#parts.store.run(name, argument),
+    );
 
   run<T>(work: () => Promise<T>): Promise<T> {
     return this.#closed ? refusal() : withDeadline(work(), DEADLINE_MS);

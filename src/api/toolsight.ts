@@ -5,6 +5,7 @@ import type { LabelSource } from "../measure/label.js";
 import type { Report } from "../measure/report.js";
 import type { Tool } from "../measure/tool.js";
 import type { Outcome } from "../measure/verdict.js";
+import type { Turn } from "../measure/view.js";
 import type { Receipt, TurnPage, WithdrawalReceipt } from "../store/store.js";
 
 /** A `Date`, epoch milliseconds, or ISO 8601. */
@@ -46,7 +47,12 @@ interface Query {
 export interface ReportQuery extends Query {
   /** The length of each list in the report. Default: 1,000. */
   top?: number;
+  /** The half-width wanted of an estimate's interval, for `audit.reviewsNeeded`. Default: 0.05. */
+  precision?: number;
 }
+
+/** The turns to draw from. Default: all so far. */
+export type AuditQuery = Omit<Query, "probes">;
 
 export interface TurnsQuery extends Query {
   /** Default: 100. At most 10,000. */
@@ -83,6 +89,11 @@ export interface Toolsight {
   report: (query?: ReportQuery) => Promise<Report>;
   /** Newest first. */
   turns: (query?: TurnsQuery) => Promise<TurnPage>;
+  /**
+   * Draws up to `count` more turns at random from those whose needs are not known. Label each with the source
+   * `"reviewer"`, and the report gains the `estimated` basis.
+   */
+  audit: (count: number, query?: AuditQuery) => Promise<Turn[]>;
   /** Prometheus text. A store that is slow or down does not fail it. */
   metrics: () => Promise<string>;
 

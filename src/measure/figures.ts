@@ -1,6 +1,6 @@
 import { groupBy, sum } from "./collections.js";
 import { compareText } from "./order.js";
-import { type Rate, rateOf } from "./rate.js";
+import { type Rate, rateOf, type Score } from "./rate.js";
 import { LAST_RANK } from "./scoring.js";
 import { type CountName, partsOf, RATES, type RateName, type Total } from "./tally.js";
 import { OUTCOMES, type Outcome } from "./verdict.js";
@@ -50,7 +50,7 @@ export class Totals {
   }
 
   count(name: CountName, subject?: string): number {
-    return sum(this.named(name).map((total) => (subject === undefined || total.subject === subject ? total.value : 0)));
+    return wholeSum(this.named(name).filter((total) => subject === undefined || total.subject === subject));
   }
 
   each<K extends string>(name: CountName, subjects: readonly K[]): Record<K, number> {
@@ -60,7 +60,7 @@ export class Totals {
   /** Each subject with its count, commonest first. */
   ranking(name: CountName): [subject: string, count: number][] {
     return [...groupBy(this.named(name), (total) => total.subject)]
-      .map(([subject, group]): [string, number] => [subject, sum(group.map((total) => total.value))])
+      .map(([subject, group]): [string, number] => [subject, wholeSum(group)])
       .sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
   }
 
@@ -69,16 +69,26 @@ export class Totals {
   }
 }
 
+/** Rounded, since an estimate's totals are weighted. */
+function wholeSum(totals: Total[]): number {
+  return Math.round(sum(totals.map(({ value }) => value)));
+}
+
 export function recordOf<K extends string, V>(keys: readonly K[], valueOf: (key: K) => V): Record<K, V> {
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- fromEntries forgets its keys
   return Object.fromEntries(keys.map((key) => [key, valueOf(key)])) as Record<K, V>;
 }
 
-export function ratesOf(totals: Total[]): Rates {
-  const scores = totals.map(({ subject, value }) => {
+/** One for each total, in order. */
+export function scoresOf(totals: Total[]): (Score & { rate: string | undefined })[] {
+  return totals.map(({ subject, value }) => {
     const [rate, hits, total] = partsOf(subject);
     return { rate, hits: Number(hits), total: Number(total), turns: value };
   });
+}
+
+export function ratesOf(totals: Total[]): Rates {
+  const scores = scoresOf(totals);
   return recordOf(RATES, (name) => rateOf(scores.filter(({ rate }) => rate === name)));
 }
 
@@ -87,10 +97,11 @@ export function misses(rate: Rate): number {
 }
 
 /** `top` limits the length of each list; no total depends on it. */
-export function figuresOf(all: Total[], top: number): Figures {
+export function figuresOf(all: Total[], top: number, rate: (totals: Total[]) => Rates = ratesOf): Figures {
   const totals = new Totals(all);
   const rates = totals.named("rate");
-  const by = (list: Total[], keyOf: (total: Total) => string): Breakdown[] => breakDown(list, keyOf).slice(0, top);
+  const by = (list: Total[], keyOf: (total: Total) => string): Breakdown[] =>
+    breakDown(list, keyOf, rate).slice(0, top);
   const subjectKey = (total: Total): string => partsOf(total.subject)[3] ?? "";
   const pairs = (name: CountName): [string, string, number][] =>
     totals
@@ -100,7 +111,7 @@ export function figuresOf(all: Total[], top: number): Figures {
 
   return {
     turns: totals.count("outcome"),
-    ...ratesOf(rates),
+    ...rate(rates),
     outcomes: totals.each("outcome", OUTCOMES),
     steered: totals.count("steered"),
     noToolRequests: totals.each("noTool", ["total", "searched", "withCandidates", "candidates", "withCall"]),
@@ -126,10 +137,10 @@ export function figuresOf(all: Total[], top: number): Figures {
   };
 }
 
-function breakDown(totals: Total[], keyOf: (total: Total) => string): Breakdown[] {
+function breakDown(totals: Total[], keyOf: (total: Total) => string, rate: (totals: Total[]) => Rates): Breakdown[] {
   const missed = (row: Rates): number => misses(row.retrievalRecall) + misses(row.selectionAccuracy);
   return [...groupBy(totals, keyOf)]
-    .map(([name, group]) => ({ name, ...ratesOf(group) }))
+    .map(([name, group]) => ({ name, ...rate(group) }))
     .sort(
       (a, b) => missed(b) - missed(a) || b.turnAccuracy.total - a.turnAccuracy.total || compareText(a.name, b.name),
     );

@@ -6,6 +6,8 @@ export interface Rate {
   /** The ends of the 95% interval. It covers noise, not the bias of a basis. */
   low: number | null;
   high: number | null;
+  /** Only on the `estimated` basis, where `hits` and `total` are weighted: the labelled trials that they rest on. */
+  sample?: number;
 }
 
 /** So many turns each scored `hits` of `total`. */
@@ -15,7 +17,7 @@ export interface Score {
   turns: number;
 }
 
-const Z = 1.959963984540054;
+export const Z = 1.959963984540054;
 /**
  * A few misses say little of how misses cluster, so the worst case (a turn's needs share one fate) weighs as much
  * as this many of them. Without it, simulated coverage falls to 91%.

@@ -1,5 +1,6 @@
 import type { Catalogue } from "./catalogue.js";
 import { groupBy, sum, uniqueBy } from "./collections.js";
+import { type AuditSummary, estimateOf, type Sample, summariseAudits } from "./estimate.js";
 import { type Figures, figuresOf, onBasis, type Ranks, Totals } from "./figures.js";
 import { type Mend, whatToMend } from "./mend.js";
 import { compareText } from "./order.js";
@@ -49,8 +50,9 @@ export interface Report {
   labelled: Figures;
   /** All turns, trusting silence: an optimistic ceiling. */
   assumed: Figures;
-  /** `null` until there is an audit. */
+  /** The best estimate of the truth, for the turns that audits speak for. `null` until a drawn turn is reviewed. */
   estimated: Figures | null;
+  audit: AuditSummary;
   signals: Signals;
   searchFaults: SearchFaults;
   catalogues: CatalogueSummary[];
@@ -64,6 +66,8 @@ export interface ReportInput {
   latest: { agent: string; version: string; catalogues: Catalogue[] }[];
   labels: Report["labels"];
   faults: SearchFaultInput;
+  sample: Sample;
+  precision: number;
   top: number;
 }
 
@@ -73,7 +77,7 @@ export function isMeasured(totals: Total[]): boolean {
   );
 }
 
-export function buildReport({ totals: all, latest, labels, faults, top }: ReportInput): Report {
+export function buildReport({ totals: all, latest, labels, faults, sample, precision, top }: ReportInput): Report {
   const totals = new Totals(all);
   const labelled = onBasis(all, "labelled");
   return {
@@ -81,7 +85,8 @@ export function buildReport({ totals: all, latest, labels, faults, top }: Report
     measured: isMeasured(all),
     labelled: figuresOf(labelled, top),
     assumed: figuresOf(all, top),
-    estimated: null,
+    estimated: estimateOf(sample, top),
+    audit: summariseAudits(sample, totals.count("turns"), precision),
     signals: signalsOf(totals),
     searchFaults: searchFaultsOf(all, faults, top),
     catalogues: latest.map((each) => summarise(each, totals, top)).sort((a, b) => compareText(a.agent, b.agent)),

@@ -33,6 +33,7 @@ export function tallyTurn(turn: TurnRecord, assessment: Assessment): Tally {
   const counter = new Counter();
   counter.add("turns", String(DEFINITIONS));
   counter.add("ambiguousLabels", "", assessment.ambiguous === true);
+  counter.add("labelSource", assessment.label?.source, assessment.evidence !== "none");
   counter.add("catalogueOrder", order, version !== "");
   countSignals(counter, turn, assessment);
   countSearchFaults(counter, turn, assessment);

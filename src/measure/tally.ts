@@ -3,7 +3,7 @@ import type { Tool } from "./tool.js";
 import { toolId } from "./tool.js";
 
 /** Stored with each tally. Raise it when a definition changes what a turn adds. */
-export const DEFINITIONS = 2;
+export const DEFINITIONS = 3;
 
 /** The subject of a `turns` count is the version that tallied it, so the rollups show what is left to recount. */
 export function isStale(subject: string): boolean {
@@ -60,6 +60,8 @@ export type CountName =
   | "tokens"
   | "rate"
   | "outcome"
+  | "labelSource"
+  | "unanswered"
   | "steered"
   | "needRank"
   | "noTool"

@@ -1,6 +1,8 @@
+import { auditedTally } from "../measure/estimate.js";
 import type { Exchange } from "../measure/exchange.js";
 import { advance, asCounters } from "../measure/first-seen.js";
 import { tallyExchange, tallyTurn } from "../measure/scoring.js";
+import { tagsOf } from "../measure/tags.js";
 import { DEFINITIONS, type Total } from "../measure/tally.js";
 import { toolId } from "../measure/tool.js";
 import { outcomeOf } from "../measure/view.js";
@@ -9,6 +11,7 @@ import { join, labelsNaming } from "./joining.js";
 import { link } from "./linking.js";
 import { RollupChanges } from "./rollups.js";
 import { inChunks, type Tables } from "./schema.js";
+import { TagChanges } from "./tags.js";
 import type { JudgedTurn, TurnRow, Workspace } from "./workspace.js";
 
 /** Brings all that is derived up to date with new exchanges. Returns what was counted for the first time. */
@@ -42,7 +45,13 @@ export async function recount(workspace: Workspace, ids: string[]): Promise<void
 }
 
 async function remove(workspace: Workspace, rows: TurnRow[], changes: RollupChanges): Promise<void> {
-  for (const { id, position, tally } of rows) if (tally) changes.add(workspace.shardOf(id), position, tally, -1);
+  const tags = new TagChanges();
+  for (const row of rows) {
+    const shard = workspace.shardOf(row.id);
+    if (row.tally) changes.add(shard, row.position, row.tally, -1);
+    tags.set(shard, row, []);
+  }
+  await tags.write(workspace);
   await inChunks(
     rows.map(({ id }) => id),
     (ids) =>
@@ -58,18 +67,24 @@ async function remove(workspace: Workspace, rows: TurnRow[], changes: RollupChan
 async function retally(workspace: Workspace, ids: string[], changes: RollupChanges): Promise<Total[]> {
   const firstSeen: Total[] = [];
   const rows: Tables["toolsight_turns"][] = [];
+  const tags = new TagChanges();
   for (const { row, turn, assessment } of await workspace.judge(await workspace.turns.load(ids))) {
     const { id, position, tally: former } = row;
     const shard = workspace.shardOf(id);
     const tally = tallyTurn(turn, assessment);
     if (former) changes.add(shard, position, former, -1);
     changes.add(shard, position, tally, 1);
+    if (row.audited && former) {
+      changes.addAudited(shard, position, auditedTally(former), -1);
+      changes.addAudited(shard, position, auditedTally(tally), 1);
+    }
 
     const counted = advance([...(former ? asCounters(former) : []), ...(row.overcounted ?? [])], asCounters(tally));
     firstSeen.push(...counted.firstSeen);
     const overcounted = counted.overcounted.length > 0 ? counted.overcounted : undefined;
     announce(workspace, { row, turn, assessment });
-    const body = JSON.stringify(Object.assign(row, { tally, definitions: DEFINITIONS, overcounted }));
+    tags.set(shard, Object.assign(row, { tally, definitions: DEFINITIONS, overcounted }), tagsOf(turn, assessment));
+    const body = JSON.stringify(row);
     const { agent, probe } = tally.slice;
     rows.push({ shard, id, position, agent, probe: Number(probe), outcome: outcomeOf(assessment) ?? "", body });
   }
@@ -86,6 +101,7 @@ async function retally(workspace: Workspace, ids: string[], changes: RollupChang
       .execute(),
   );
   await changes.write(workspace.db);
+  await tags.write(workspace);
   return firstSeen;
 }
 

@@ -1,13 +1,15 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import type { Catalogue } from "../measure/catalogue.js";
+import { DEFAULT_PRECISION } from "../measure/estimate.js";
 import { buildReport, type Report, type ReportInput } from "../measure/report.js";
 import { viewOf } from "../measure/view.js";
 import { InvalidInputError } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
 import { positionsOf, selectFaultTotals, selectTotals } from "./rollups.js";
+import { selectSample } from "./samples.js";
 import { type Db, decode, type Tables } from "./schema.js";
 import { selectSearchFaults } from "./search-faults.js";
-import type { Selection, TurnPage, TurnSelection } from "./store.js";
+import type { ReportSelection, Selection, TurnPage, TurnSelection } from "./store.js";
 import { newestTurns } from "./turn-rows.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
@@ -32,7 +34,7 @@ export async function selectTurns(workspace: Workspace, selection: TurnSelection
   return last ? { items, next: Buffer.from(`${last.position} ${last.id}`).toString("base64url") } : { items };
 }
 
-export async function selectReport(workspace: Workspace, selection: Selection, top: number): Promise<Report> {
+export async function selectReport(workspace: Workspace, selection: ReportSelection, top: number): Promise<Report> {
   const totals = [
     ...(await selectTotals(workspace.db, selection, true)),
     ...(await selectFaultTotals(workspace.db, selection)),
@@ -46,7 +48,10 @@ export async function selectReport(workspace: Workspace, selection: Selection, t
     if (found) latest.push({ agent, ...found });
   }
   const labels = await selectUnjoined(workspace.db, selection);
-  return buildReport({ totals, latest, labels, faults: await selectSearchFaults(workspace, selection, totals), top });
+  const faults = await selectSearchFaults(workspace, selection, totals);
+  const sample = await selectSample(workspace, selection);
+  const { precision = DEFAULT_PRECISION } = selection;
+  return buildReport({ totals, latest, labels, faults, sample, precision, top });
 }
 
 export async function selectUnjoined(db: Db, range: Pick<Selection, "from" | "to">): Promise<Report["labels"]> {

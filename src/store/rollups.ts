@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { auditedTally } from "../measure/estimate.js";
 import type { Exchange } from "../measure/exchange.js";
 import { END_OF_TIME, positionAt, timeAt } from "../measure/order.js";
 import { tallyExchange } from "../measure/scoring.js";
@@ -13,7 +14,7 @@ export const FINEST_GRAIN = 5 * MINUTE;
 const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
 
 /** Rows are kept in sections, so that a reader skips those that it has no use for. Those by tool can be many. */
-export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3, faults: 4, finds: 5 };
+export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3, faults: 4, finds: 5, audited: 6 };
 const SECTIONS: Partial<Record<CountName, number>> = {
   toolRate: SECTION.byTool,
   serverRate: SECTION.byTool,
@@ -58,6 +59,13 @@ export class RollupChanges {
       const row = { ...at, section, name, subject, value: sign * value };
       merge(this.#finest, BY_AGENT.has(section) ? { ...row, ...UNSLICED, evidence: "none" } : row, FINEST_GRAIN);
     }
+  }
+
+  /** A second copy, of the turns that audits count in full. */
+  addAudited(shard: number, position: number, { slice, counts }: Tally, sign: 1 | -1): void {
+    const at = { ...slice, probe: 0, shard, grain: 0, bucket: timeAt(position), section: SECTION.audited };
+    for (const [name, subject, value] of counts)
+      merge(this.#finest, { ...at, name, subject, value: sign * value }, FINEST_GRAIN);
   }
 
   async write(db: Db): Promise<void> {
@@ -114,6 +122,10 @@ export function selectTotals(db: Db, selection: Selection, byTool: boolean): Pro
   return selectSections(db, selection, byTool ? [SECTION.summary, SECTION.byTool] : [SECTION.summary]);
 }
 
+export function selectAuditedTotals(db: Db, selection: Selection): Promise<Total[]> {
+  return selectSections(db, selection, [SECTION.audited]);
+}
+
 export async function selectFaultTotals(db: Db, selection: Selection): Promise<Total[]> {
   const faults = await selectSections(db, selection, [SECTION.faults]);
   return [...faults, ...(await selectSections(db, selection, [SECTION.finds]))];
@@ -154,16 +166,17 @@ async function selectRaggedEnd(db: Db, span: Span, { agent, probes }: Selection,
   const [from, to] = positionsOf(span);
   const bodies = (table: "toolsight_turns" | "toolsight_exchanges"): Promise<{ body: string }[]> =>
     db.selectFrom(table).select("body").where("position", ">=", from).where("position", "<", to).execute();
+  const turns = (await bodies("toolsight_turns")).map(({ body }) => decode<TurnRow>(body));
+  const isAudited = sections.includes(SECTION.audited);
+  const exchanges = isAudited || sections.includes(SECTION.finds) ? [] : await bodies("toolsight_exchanges");
   const tallies = [
-    ...(await bodies("toolsight_turns")).flatMap(({ body }) => decode<TurnRow>(body).tally ?? []),
-    ...(sections.includes(SECTION.finds) ? [] : await bodies("toolsight_exchanges")).map(({ body }) =>
-      tallyExchange(decode<Exchange>(body)),
-    ),
+    ...turns.flatMap(({ tally, audited }) => (isAudited ? audited && tally && auditedTally(tally) : tally) ?? []),
+    ...exchanges.map(({ body }) => tallyExchange(decode<Exchange>(body))),
   ];
   return tallies
     .filter(({ slice }) => slice.probe === probes && (agent === undefined || slice.agent === agent))
     .flatMap(({ slice, counts }) => counts.map(([name, subject, value]) => ({ ...slice, name, subject, value })))
-    .filter(({ name }) => sections.includes(sectionOf(name)));
+    .filter(({ name }) => isAudited || sections.includes(sectionOf(name)));
 }
 
 /** The finest buckets that hold a count of the summary, newest first, each cut to the selection's range. */

@@ -1,5 +1,6 @@
 import type { Kysely } from "kysely";
 import type { Evidence } from "../measure/assessment.js";
+import type { Member } from "../measure/audit.js";
 import type { CountName } from "../measure/tally.js";
 import type { NoticeKind } from "../support/health.js";
 
@@ -66,6 +67,20 @@ export interface NoticeRow {
   last_at: number;
 }
 
+export interface MemberRow extends Omit<Member, "id"> {
+  shard: number;
+  turn_id: string;
+}
+
+export interface TagRow {
+  tag: string;
+  position: number;
+  shard: number;
+  turn_id: string;
+  agent: string;
+  probe: number;
+}
+
 /** No column is nullable: an absent id is the empty string. The tables are prefixed so as to share a database. */
 export interface Tables {
   toolsight_migrations: { name: string };
@@ -89,6 +104,11 @@ export interface Tables {
   };
   toolsight_rollups: RollupRow;
   toolsight_notices: NoticeRow;
+  toolsight_audits: { number: number; body: string };
+  toolsight_members: MemberRow;
+  toolsight_tags: TagRow;
+  /** `until` is in epoch milliseconds. */
+  toolsight_claims: { shard: number; turn_id: string; reviewer: string; until: number };
 }
 
 export const DERIVED_TABLES = [
@@ -98,6 +118,7 @@ export const DERIVED_TABLES = [
   "toolsight_label_states",
   "toolsight_turns",
   "toolsight_rollups",
+  "toolsight_tags",
 ] as const;
 
 export type Db = Kysely<Tables>;

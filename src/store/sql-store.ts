@@ -5,6 +5,7 @@ import { sumTotals } from "../measure/tally.js";
 import { withDeadline } from "../support/deadline.js";
 import { messageOf } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
+import { recountInFull } from "./audits.js";
 import { Database } from "./database.js";
 import { deriveFromExchanges, deriveFromLabels } from "./derive.js";
 import { CatalogueCache, insertCatalogues, insertExchanges } from "./facts.js";
@@ -22,13 +23,14 @@ import type {
   LabelResult,
   NewLabel,
   Receipt,
-  Selection,
+  ReportSelection,
   Store,
   TurnPage,
   TurnSelection,
   WithdrawalReceipt,
   Written,
 } from "./store.js";
+import { type RunTask, TASKS } from "./tasks.js";
 import { Workspace } from "./workspace.js";
 
 const REBUILD_BATCH = 1000;
@@ -83,7 +85,7 @@ export class SqlStore implements Store {
     return this.#in("write", ({ db }) => upsertNotices(db, rows));
   }
 
-  async report(selection: Selection, top: number): Promise<Report> {
+  async report(selection: ReportSelection, top: number): Promise<Report> {
     const read = (): Promise<Report> => this.#in("read", (workspace) => selectReport(workspace, selection, top));
     const report = await read();
     if (report.searchFaults.turnsToRecount === 0) return report;
@@ -99,6 +101,13 @@ export class SqlStore implements Store {
     return this.#in("read", (workspace) => selectOverview(workspace, now));
   }
 
+  readonly run: RunTask = (name, argument) => {
+    const task = TASKS[name];
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the name ties the argument to the result
+    const run = task.run as (workspace: Workspace, given: typeof argument) => Promise<never>;
+    return this.#in(task.mode, (workspace) => run(workspace, argument));
+  };
+
   async rebuild(): Promise<void> {
     const { database, shards } = await this.#opened();
     await database.write(async (db) => {
@@ -113,6 +122,7 @@ export class SqlStore implements Store {
       for await (const rows of pagesOf(db, "toolsight_labels")) {
         await deriveFromLabels(workspace(), [...new Set(rows.map(({ id }) => id))]);
       }
+      await recountInFull(workspace());
     });
   }
 

@@ -7,6 +7,7 @@ import type { Turn } from "../measure/view.js";
 import type { CatalogueRecord } from "../providers/tool-list.js";
 import type { Overview } from "../watch/overview.js";
 import type { NoticeRow } from "./schema.js";
+import type { RunTask } from "./tasks.js";
 
 export interface Batch {
   /** Each an `Exchange` as JSON, which is what the store keeps and is cheap to pass between threads. */
@@ -64,6 +65,10 @@ export interface Selection {
   probes: boolean;
 }
 
+export interface ReportSelection extends Selection {
+  precision?: number;
+}
+
 export interface TurnSelection extends Selection {
   limit: number;
   cursor?: string;
@@ -110,9 +115,10 @@ export interface Store {
   withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>>;
   /** Keeps what a process could not record, for the doctor. */
   note(rows: NoticeRow[]): Promise<void>;
-  report(selection: Selection, top: number): Promise<Report>;
+  report(selection: ReportSelection, top: number): Promise<Report>;
   turns(selection: TurnSelection): Promise<TurnPage>;
   overview(now: number): Promise<Overview>;
+  run: RunTask;
   /** Throws away all that is derived, and derives it again from the facts. */
   rebuild(): Promise<void>;
   close(): Promise<void>;

@@ -42,6 +42,8 @@ export function openStore(location: string): Store {
     report: method("report"),
     turns: method("turns"),
     overview: method("overview"),
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `method` forgets that it is generic
+    run: method("run") as Store["run"],
     rebuild: method("rebuild"),
     close: method("close"),
   };

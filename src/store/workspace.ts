@@ -27,6 +27,9 @@ export interface TurnRow {
   overcounted?: Total[];
   /** The gist of the verdict that a write last returned, while it rests on a label. */
   announced?: string;
+  tags?: string[];
+  /** An audit counts it in full, so its tally is also in the rollups of the estimate. */
+  audited?: true;
 }
 
 export interface JudgedTurn {
@@ -93,6 +96,11 @@ export class Workspace {
       (ids) => db.selectFrom("toolsight_placements").selectAll().where("exchange_id", "in", ids).execute(),
       (row) => row.exchange_id,
     );
+  }
+
+  /** In the same transaction, with nothing loaded. Work on many turns takes one for each part, to bound its memory. */
+  fresh(): Workspace {
+    return new Workspace(this.db, this.#shards, this.#catalogues);
   }
 
   shardOf(id: string): number {

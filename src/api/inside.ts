@@ -1,0 +1,23 @@
+import type { RunTask } from "../store/tasks.js";
+import { InvalidInputError } from "../support/errors.js";
+import type { Toolsight } from "./toolsight.js";
+
+/** What our own page needs of a toolsight, beyond its public methods. */
+export interface Inside {
+  /** Runs a task on a store that knows all that was seen before the call. */
+  run: RunTask;
+  now: () => number;
+}
+
+/** In the global registry, because the page and the toolsight may come from two copies of this package. */
+const INSIDE = Symbol.for("toolsight.inside");
+
+export function withInside(sight: Toolsight, inside: Inside): Toolsight {
+  return Object.assign(sight, { [INSIDE]: inside });
+}
+
+export function insideOf(sight: Toolsight & { [INSIDE]?: Inside }): Inside {
+  const inside = sight[INSIDE];
+  if (!inside) throw new InvalidInputError("the page takes what createToolsight() returned");
+  return inside;
+}

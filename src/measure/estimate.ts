@@ -1,0 +1,185 @@
+import type { Pool } from "./audit.js";
+import { sum } from "./collections.js";
+import { type Figures, figuresOf, type Rates, recordOf, scoresOf } from "./figures.js";
+import { Z } from "./rate.js";
+import { type Count, type CountName, partsOf, RATES, type RateName, type Tally, type Total } from "./tally.js";
+import { type Sampling, spreadOf, type WeightedScore, weightedRate, weightOf } from "./weighted-rate.js";
+
+/** What a verdict adds to a tally, and so what an estimate is made of. */
+const SCORES = new Set<CountName>(["rate", "toolRate", "serverRate"]);
+const OF_VERDICT = new Set<CountName>([
+  ...SCORES,
+  "outcome",
+  "steered",
+  "needRank",
+  "noTool",
+  "lookalike",
+  "lookalikePair",
+  "confusion",
+  "culprit",
+]);
+const PER_NEED = new Set<RateName>(["retrievalRecall", "selectionAccuracy"]);
+export const DEFAULT_PRECISION = 0.05;
+
+export interface Draw {
+  tally: Tally;
+  pool: Pool & { key: string };
+}
+
+/** What the audits have of some turns. */
+export interface Sample {
+  /** The `auditedTally` of the turns that had a known label when an audit first held them, added up. */
+  known: Total[];
+  draws: Draw[];
+  /** The audits drew every turn of their frames. */
+  inFull: boolean;
+}
+
+/** How far the audits have got. */
+export interface AuditSummary {
+  /** Turns counted in full, turns drawn from the rest, and those of the drawn whose label says what they needed. */
+  known: number;
+  drawn: number;
+  answered: number;
+  /** The half-width wanted of an interval. */
+  precision: number;
+  /**
+   * About how many more reviews each rate takes to get there, unanswered draws included. `null`: there are too few
+   * turns, even with all of them reviewed. Before any answer, it is the most that a rate with a trial a turn takes.
+   */
+  reviewsNeeded: Record<RateName, number | null>;
+}
+
+function isAnswered({ slice, counts }: Tally): boolean {
+  return (
+    slice.evidence === "known" && counts.some(([name, subject]) => name === "outcome" && subject !== "unexplained")
+  );
+}
+
+/** A partial or a forced turn may be drawn, and is in no rate. */
+export function isUnrated({ counts }: Tally): boolean {
+  return counts.some(
+    ([name, subject]) => name === "signal" && (subject === "partialTurns" || subject === "forcedTurns"),
+  );
+}
+
+/** It is in the rates, and no known label says what it needed. A bare thumbs-down does not. */
+export function awaitsAnswer(tally: Tally): boolean {
+  return !isUnrated(tally) && !isAnswered(tally);
+}
+
+/** What a turn adds to an estimate. */
+export function auditedTally(tally: Tally): Tally {
+  const counts: Count[] = isAnswered(tally) ? tally.counts.filter(([name]) => OF_VERDICT.has(name)) : [];
+  if (awaitsAnswer(tally)) counts.push(["unanswered", "", 1]);
+  return { slice: tally.slice, counts };
+}
+
+type WeightedTotal = Total & Pick<WeightedScore, "pool" | "standIn">;
+
+function weights(draws: Draw[], power = 1): number {
+  return sum(draws.map((draw) => weightOf(draw) ** power));
+}
+
+function waitingIn({ draws }: Sample): Draw[] {
+  return draws.filter(({ tally }) => awaitsAnswer(tally));
+}
+
+/**
+ * The draws that stand for the unanswered. Not those that users corrected, which chose themselves by failing,
+ * unless reviews plainly come in as users' labels.
+ */
+function standInsOf(sample: Sample): Draw[] {
+  const answered = sample.draws.filter(({ tally }) => isAnswered(tally));
+  const reviewed = answered.filter(({ tally }) =>
+    tally.counts.some(([name, source]) => name === "labelSource" && source === "reviewer"),
+  );
+  return reviewed.length > 0 || answered.length < waitingIn(sample).length ? reviewed : answered;
+}
+
+function samplingOf(sample: Sample): Sampling {
+  const { known, draws } = sample;
+  const withdrawn = sum(known.map(({ name, value }) => (name === "unanswered" ? value : 0)));
+  const waiting = waitingIn(sample).map(({ tally, pool }) => ({ turns: 1, total: needsAssumed(tally), pool }));
+  return {
+    unanswered: [...waiting, { turns: withdrawn, total: 1 }],
+    weight: draws.length > 0 ? weights(draws, 2) / weights(draws) : 1,
+  };
+}
+
+function needsAssumed({ counts }: Tally): number {
+  return Math.max(0, ...counts.map(([name, subject]) => (name === "rate" ? Number(partsOf(subject)[2]) : 0)));
+}
+
+function totalsOf(sample: Sample): WeightedTotal[] {
+  const standIns = new Set(standInsOf(sample));
+  const factor = 1 + weights(waitingIn(sample)) / weights([...standIns]);
+  const drawn = sample.draws.flatMap((draw) => {
+    const weighing = { pool: draw.pool, standIn: standIns.has(draw) ? factor : 1 };
+    const { slice, counts } = auditedTally(draw.tally);
+    return counts.map(([name, subject, value]) => ({ ...slice, name, subject, value, ...weighing }));
+  });
+  return [...sample.known, ...drawn];
+}
+
+/** Without a reviewed draw, all that is known is what users chose to report. */
+function hasEstimate(sample: Sample): boolean {
+  return standInsOf(sample).length > 0 || (sample.inFull && sample.known.length > 0 && waitingIn(sample).length === 0);
+}
+
+function weightedScores(totals: WeightedTotal[], rate: RateName): WeightedScore[] {
+  return scoresOf(totals).flatMap((score, index) => {
+    const { pool, standIn } = totals[index] ?? {};
+    return score.rate === rate ? [{ ...score, pool, standIn }] : [];
+  });
+}
+
+/** The `estimated` basis. Counts are weighted and rounded. */
+export function estimateOf(sample: Sample, top: number): Figures | null {
+  if (!hasEstimate(sample)) return null;
+  const sampling = samplingOf(sample);
+  const ratesOf = (totals: WeightedTotal[]): Rates =>
+    recordOf(RATES, (rate) => weightedRate(weightedScores(totals, rate), sampling, PER_NEED.has(rate)));
+  const weighted = totalsOf(sample).map((total) =>
+    total.pool && !SCORES.has(total.name)
+      ? { ...total, value: total.value * weightOf(total) * (total.standIn ?? 1) }
+      : total,
+  );
+  return figuresOf(weighted, top, ratesOf);
+}
+
+/** `turns` is how many there are in all, for a forecast before the first audit. */
+export function summariseAudits(sample: Sample, turns: number, precision: number): AuditSummary {
+  const { known, draws } = sample;
+  const answered = draws.filter(({ tally }) => isAnswered(tally)).length;
+  const waiting = waitingIn(sample).length;
+  const sampling = samplingOf(sample);
+  const scores = totalsOf(sample).filter(({ name }) => name === "rate");
+  const allowed = (precision / Z) ** 2;
+
+  const needed = (rate: RateName): number | null => {
+    const own = weightedScores(scores, rate);
+    if (own.length === 0 || !hasEstimate(sample)) {
+      const worst = Math.ceil(0.25 / allowed);
+      return worst > turns ? null : Math.max(waiting, worst - answered);
+    }
+    // As if the unanswered draws had not been made, and the rest stood for them.
+    const thinned = own.map(({ pool, standIn = 1, ...score }) => ({
+      ...score,
+      pool: pool && { ...pool, drawn: pool.drawn / standIn },
+    }));
+    const weight = sampling.weight * (1 + waiting / Math.max(1, answered));
+    const { ofSampling, ofTraffic } = spreadOf(thinned, { weight });
+    if (ofTraffic > allowed) return null;
+    // The audit's part of the variance goes with the weight, less one.
+    const wanted = ofSampling > 0 ? 1 + ((weight - 1) * (allowed - ofTraffic)) / ofSampling : weight;
+    return Math.max(waiting, Math.ceil(answered * (weight / wanted - 1)));
+  };
+  return {
+    known: sum(known.map(({ name, value }) => (name === "outcome" || name === "unanswered" ? value : 0))),
+    drawn: answered + waiting,
+    answered,
+    precision,
+    reviewsNeeded: recordOf(RATES, needed),
+  };
+}

@@ -1,0 +1,13 @@
+import { drawAudit } from "./audits.js";
+import { INSIGHT_TASKS } from "./insight/index.js";
+import { JUDGE_TASKS } from "./judge-tasks.js";
+import { REVIEW_TASKS } from "./review/index.js";
+import { writing } from "./task.js";
+
+/** What `Store.run` can be asked for, by name. */
+export const TASKS = { drawAudit: writing(drawAudit), ...INSIGHT_TASKS, ...REVIEW_TASKS, ...JUDGE_TASKS };
+
+export type TaskName = keyof typeof TASKS;
+export type ArgumentOf<N extends TaskName> = Parameters<(typeof TASKS)[N]["run"]>[1];
+export type ResultOf<N extends TaskName> = Awaited<ReturnType<(typeof TASKS)[N]["run"]>>;
+export type RunTask = <N extends TaskName>(name: N, argument: ArgumentOf<N>) => Promise<ResultOf<N>>;
