@@ -1,4 +1,4 @@
-import { tokenize } from "./bm25.js";
+import { tokenize } from "../measure/bm25.js";
 
 /** All the English that the simulated model knows. It is about words, and names no tool or request. */
 const FILLER = new Set(

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text as readText } from "node:stream/consumers";
+import { Bm25, searchableText } from "../measure/bm25.js";
 import { type Json, object, objects, parse, string, textOf } from "../providers/json.js";
-import { Bm25, searchableText } from "./bm25.js";
 import { tasksOf } from "./language.js";
 import { type Definition, decide, type Search } from "./model.js";
 import { Random } from "./random.js";

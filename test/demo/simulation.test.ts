@@ -1,5 +1,4 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { Bm25, searchableText } from "../../src/demo/bm25.js";
 import { CATALOGUE, DEPLOY } from "../../src/demo/catalogue.js";
 import { Clock, DAY } from "../../src/demo/clock.js";
 import { REQUESTS } from "../../src/demo/requests.js";
@@ -7,6 +6,7 @@ import { fillHistory } from "../../src/demo/scenario.js";
 import { Simulation } from "../../src/demo/simulation.js";
 import { trueRecall } from "../../src/demo/truth.js";
 import { succeeded } from "../../src/demo/users.js";
+import { Bm25, searchableText } from "../../src/measure/bm25.js";
 import { newSight } from "../support/sight.js";
 
 async function start(options = {}) {

@@ -1,5 +1,4 @@
-import { sum } from "../measure/collections.js";
-import { object, string } from "../providers/json.js";
+import { sum } from "./collections.js";
 
 const K1 = 1.5;
 const B = 0.75;
@@ -17,20 +16,26 @@ export function tokenize(text: string): string[] {
 
 /** What a search sees of a tool: its name and description, and those of its top-level arguments. */
 export function searchableText(tool: { name: string; description?: string; input_schema?: unknown }): string {
-  const properties = Object.entries(object(object(tool.input_schema).properties));
-  const parts = properties.flatMap(([name, schema]) => [name, string(object(schema).description)]);
-  return [tool.name, tool.description, ...parts].join(" ");
+  const properties = fieldsOf(fieldsOf(tool.input_schema).get("properties"));
+  const parts = [...properties].flatMap(([name, schema]) => [name, fieldsOf(schema).get("description")]);
+  return [tool.name, tool.description, ...parts].filter((part) => typeof part === "string").join(" ");
+}
+
+function fieldsOf(value: unknown): Map<string, unknown> {
+  return new Map(typeof value === "object" && value !== null && !Array.isArray(value) ? Object.entries(value) : []);
 }
 
 /** Okapi BM25 with the constants and the floor on idf of Python's `rank_bm25`. */
 export class Bm25<T> {
   readonly #items: readonly T[];
+  readonly #wordsOf: (text: string) => string[];
   /** For each word, what it adds to the score of each item that has it. */
   readonly #postings = new Map<string, Map<number, number>>();
 
-  constructor(items: readonly T[], textOf: (item: T) => string) {
+  constructor(items: readonly T[], textOf: (item: T) => string, wordsOf = tokenize) {
     this.#items = items;
-    const documents = items.map((item) => tokenize(textOf(item)));
+    this.#wordsOf = wordsOf;
+    const documents = items.map((item) => wordsOf(textOf(item)));
     const counts = new Map<string, Map<number, number>>();
     for (const [index, words] of documents.entries()) {
       for (const word of words) {
@@ -56,7 +61,7 @@ export class Bm25<T> {
   /** Best first, and ties in the items' order. A repeated word counts each time. Zero scores are dropped. */
   search(query: string, limit = Number.POSITIVE_INFINITY): Match<T>[] {
     const scores = new Float64Array(this.#items.length);
-    for (const word of tokenize(query)) {
+    for (const word of this.#wordsOf(query)) {
       for (const [index, weight] of this.#postings.get(word) ?? []) scores[index] = (scores[index] ?? 0) + weight;
     }
     return this.#items

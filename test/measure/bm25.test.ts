@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { Bm25, searchableText, tokenize } from "../../src/demo/bm25.js";
+import { Bm25, searchableText, tokenize } from "../../src/measure/bm25.js";
 
 const indexOf = (texts) => new Bm25<string>(texts, (text) => text);
 const ranked = (texts, query, limit?) =>
