@@ -8,6 +8,12 @@ import { judge, type Verdict } from "./verdict.js";
 /** What a verdict rests on. The `labelled` basis takes `known` turns; the `assumed` basis takes all three. */
 export type Evidence = "known" | "guessed" | "none";
 
+/** A judge's or an inferred label, and what it comes to in the turn. */
+export interface Guess {
+  label: Label;
+  expectation: Expectation;
+}
+
 export interface Assessment {
   evidence: Evidence;
   /** The label that decides; or, where every label is ambiguous, the one that would. */
@@ -22,6 +28,8 @@ export interface Assessment {
   reportedAt?: number;
   /** For a turn with labels: what it would have come to with none. */
   unlabelled?: Assessment;
+  /** The standing guess of each source, the higher first, even where a known label decides. None is ambiguous. */
+  guesses?: Guess[];
 }
 
 /** `calledNext` is what the following turn called, in case the agent asked a question before it acted. */
@@ -41,7 +49,10 @@ function assessWith(turn: TurnRecord, labels: Label[], calledNext: Tool[]): Asse
     const verdict = rated ? judge(turn, expectation.needs, expectation.wrongArguments) : undefined;
     const evidence = isKnown(label.source) ? "known" : "guessed";
     const [report] = labels.filter(({ source }) => source === "user" || source === "probe").sort(byPosition);
-    return { evidence, label, expectation, verdict, abandoned: false, ambiguous, reportedAt: report?.position };
+    const guessed = read.filter((it) => !isKnown(it.label.source) && it.expectation.candidates.length === 0);
+    const guesses = guessed.filter((it, index) => it.label.source !== guessed[index - 1]?.label.source);
+    const reportedAt = report?.position;
+    return { evidence, label, expectation, verdict, abandoned: false, ambiguous, reportedAt, guesses };
   }
   // Someone objected, so the turn cannot be assumed right either.
   if (read[0] || !rated) return { evidence: "none", ...read[0], abandoned: false, ambiguous };

@@ -16,10 +16,28 @@ export interface Claim {
   confirmed?: true;
 }
 
+/** What an inferred label rests on. It holds no word of the message that is not in a tool's name. */
+export interface LabelEvidence {
+  /** The id of the later turn whose message turned the agent to another tool. */
+  turn: string;
+  /** Words of the wanted tool's name that the message asks for. */
+  named: string[];
+  /** Words of the called tool's name that the message turns down. */
+  rejected: string[];
+  /** How many words the message has besides those, the first request's own and filler. Few mean the same request. */
+  newWords: number;
+  /** The agent gave the second tool what it had given the first. */
+  sameArguments: boolean;
+}
+
 export interface Label extends Claim, Positioned {
   /** A response id, tool-call id, trace id or key of the app's. */
   reference: string;
   source: LabelSource;
+  /** Why a judge gave it. */
+  reason?: string;
+  /** Only on a label that the store inferred, which is worked out from the turns and is not stored. */
+  evidence?: LabelEvidence;
   /** When it first named this reference. It is worked out from the revisions, and is not stored. */
   since?: number;
 }

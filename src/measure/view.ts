@@ -3,7 +3,7 @@ import type { Assessment } from "./assessment.js";
 import { sum } from "./collections.js";
 import type { SearchMode, Usage } from "./exchange.js";
 import { recordOf } from "./figures.js";
-import type { LabelSource } from "./label.js";
+import type { LabelEvidence, LabelSource } from "./label.js";
 import { timeAt } from "./order.js";
 import { loopOf, type NamedMiss, namedMisses } from "./search-faults.js";
 import { serverOf, type Tool, toolId } from "./tool.js";
@@ -38,6 +38,10 @@ export interface TurnLabel {
   expected?: (string | string[])[];
   /** What an ambiguous name may mean. Such a label scores nothing. */
   candidates?: string[];
+  /** Why a judge gave it. */
+  reason?: string;
+  /** What a label that toolsight inferred rests on. */
+  evidence?: LabelEvidence;
 }
 
 const FLAGS = ["partial", "forced", "probe", "under_way", "abandoned", "steered", "loop", "named_miss"] as const;
@@ -137,7 +141,8 @@ function viewCall({ tool, arguments: text, fromCode, invalidArguments, failed }:
 
 function viewLabel({ label, expectation }: Assessment): TurnLabel | undefined {
   if (!label || !expectation) return undefined;
-  const base = { id: label.id, source: label.source, at: new Date(timeAt(label.position)).toISOString() };
+  const { id, source, position, reason, evidence } = label;
+  const base = withoutUndefined({ id, source, at: new Date(timeAt(position)).toISOString(), reason, evidence });
   if (expectation.candidates.length > 0) return { ...base, candidates: expectation.candidates };
   const expected = expectation.needs?.map((need) =>
     need.length === 1 && need[0] ? toolId(need[0]) : need.map(toolId),

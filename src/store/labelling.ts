@@ -23,8 +23,8 @@ export async function addLabels(workspace: Workspace, inputs: NewLabel[]): Promi
 }
 
 async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any"): Promise<Written<LabelResult>> {
-  const { id, reference, source, claim, mayBeRetry } = input;
-  let label: Label = { id, position: input.position, reference, source, ...claim };
+  const { id, reference, source, claim, reason, mayBeRetry } = input;
+  let label: Label = { id, position: input.position, reference, source, ...claim, ...(reason && { reason }) };
   if (mayBeRetry) {
     const revisions = (await selectRevisions(workspace.db, [id])).get(id) ?? [];
     const earlier = revisions.filter((revision) => !isWithdrawal(revision));

@@ -21,6 +21,8 @@ export interface NewLabel {
   reference: string;
   source: LabelSource;
   claim: Claim;
+  /** Why a judge gave it. */
+  reason?: string;
   position: number;
   /** The app chose the id and gave no time, so the same label again is a retry and not a change of mind. */
   mayBeRetry: boolean;
