@@ -139,7 +139,7 @@ function viewCall({ tool, arguments: text, fromCode, invalidArguments, failed }:
   return withoutUndefined({ ...viewTool(tool), arguments: text, fromCode, invalidArguments, failed });
 }
 
-function viewLabel({ label, expectation }: Assessment): TurnLabel | undefined {
+export function viewLabel({ label, expectation }: Pick<Assessment, "label" | "expectation">): TurnLabel | undefined {
   if (!label || !expectation) return undefined;
   const { id, source, position, reason, evidence } = label;
   const base = withoutUndefined({ id, source, at: new Date(timeAt(position)).toISOString(), reason, evidence });

@@ -1,1 +1,16 @@
-export const REVIEW_TASKS = {};
+import { reading, writing } from "../task.js";
+import { claimTurn, releaseTurns } from "./claims.js";
+import { turnDetail } from "./detail.js";
+import { listTurns } from "./listing.js";
+import { reviewQueues } from "./queues.js";
+import { matchTools, suggestTools } from "./tools.js";
+
+export const REVIEW_TASKS = {
+  listTurns: reading(listTurns),
+  turnDetail: reading(turnDetail),
+  suggestTools: reading(suggestTools),
+  matchTools: reading(matchTools),
+  reviewQueues: reading(reviewQueues),
+  claimTurn: writing(claimTurn),
+  releaseTurns: writing(releaseTurns),
+};

@@ -1,0 +1,175 @@
+import { type Positioned, timeAt } from "../../measure/order.js";
+import { TAG } from "../../measure/tags.js";
+import { toolId } from "../../measure/tool.js";
+import type { TurnRecord } from "../../measure/turn.js";
+import type { Outcome } from "../../measure/verdict.js";
+import { type Turn, viewOf } from "../../measure/view.js";
+import { InvalidInputError } from "../../support/errors.js";
+import { decode } from "../schema.js";
+import type { Selection } from "../store.js";
+import { newestTurns } from "../turn-rows.js";
+import type { TurnRow, Workspace } from "../workspace.js";
+import { taggedTurns } from "./tagged.js";
+
+/** The store's thread also takes in traffic, so one request reads no more turns than this. */
+const MOST_SCANNED = 5000;
+const SCANNED_AT_ONCE = 250;
+
+const TAG_OF_SORT = { abandoned: TAG.abandoned, guessed: TAG.guessed, "thumbs-down": TAG.unexplained };
+
+/** A turn must pass all that are given. Tools go by their ids. */
+export interface TurnFilter {
+  /** `failed` is any outcome that explains a failure. */
+  outcome?: Outcome | "failed";
+  /** Needed, and not called. */
+  tool?: string;
+  /** Called, and not needed. */
+  called?: string;
+  /** A look-alike pair, which takes both. */
+  wanted?: string;
+  got?: string;
+  is?: keyof typeof TAG_OF_SORT;
+  /** An id or a reference; else words that must all be in the turn's tool names or kept text. */
+  q?: string;
+}
+
+export interface ListRequest extends Selection, TurnFilter {
+  limit: number;
+  cursor?: string;
+}
+
+export interface TurnList {
+  items: Turn[];
+  /** Where to go on from, while there are older turns to look at. */
+  next?: string;
+  /** `q` is an id or a reference of these turns, which are then listed whatever else was asked. */
+  byReference?: true;
+  /** How many turns were looked at, and the time of the oldest. */
+  scanned: number;
+  reached?: number;
+}
+
+/** Newest first. */
+export async function listTurns(workspace: Workspace, request: ListRequest): Promise<TurnList> {
+  const { q = "", limit, cursor } = request;
+  const before = cursor === undefined ? undefined : readCursor(cursor);
+  const bearers = await turnsBearing(workspace, q.trim(), limit + 1, before);
+  const list: TurnList = { items: [], scanned: 0, ...(bearers.length > 0 && { byReference: true }) };
+  const [tags, words] = list.byReference ? [[], []] : [tagsAsked(request), q.toLowerCase().match(/\S+/g) ?? []];
+  const size = words.length > 0 || tags.length > 1 ? SCANNED_AT_ONCE : limit + 1;
+
+  const found: TurnRow[] = [];
+  let last: TurnRow | undefined;
+  scan: for await (const page of list.byReference ? [bearers] : pagesOf(workspace, request, tags[0], size, before)) {
+    const tagged = page.filter((row) => tags.every((tag) => row.tags?.includes(tag)));
+    const passing = new Set(words.length > 0 ? await mentioning(workspace.fresh(), tagged, words) : tagged);
+    for (const row of page) {
+      if (last && (list.scanned === MOST_SCANNED || (found.length === limit && passing.has(row)))) {
+        list.next = `${last.position}-${last.id}`;
+        break scan;
+      }
+      if (passing.has(row)) found.push(row);
+      list.scanned++;
+      last = row;
+    }
+  }
+  const items = (await workspace.judge(found)).map(({ turn, assessment }) => viewOf(turn, assessment));
+  return { ...list, items, reached: last && timeAt(last.position) };
+}
+
+/** The turns that a response id, tool-call id, trace id, key or label id names, newest first. */
+export async function turnsBearing(
+  { db, turns }: Workspace,
+  reference: string,
+  limit: number,
+  before?: Positioned,
+): Promise<TurnRow[]> {
+  if (reference === "") return [];
+  let query = db
+    .selectFrom("toolsight_references")
+    .select("target as id")
+    .where("reference", "=", reference)
+    .where("kind", "!=", "label");
+  if (before) {
+    query = query
+      .where("position", "<=", before.position)
+      .where((eb) => eb("position", "<", before.position).or("target", "<", before.id));
+  }
+  const bearers = await query.orderBy("position", "desc").orderBy("target", "desc").limit(limit).execute();
+  const labelled = db.selectFrom("toolsight_label_states").select("turn_id as id").where("id", "=", reference);
+  return turns.load((bearers.length > 0 ? bearers : await labelled.execute()).map(({ id }) => id));
+}
+
+/** The one that the fewest turns are likely to have comes first, since its index is what gets read. */
+function tagsAsked({ outcome, tool, called, wanted, got, is, probes }: ListRequest): string[] {
+  return [
+    wanted !== undefined && got !== undefined && TAG.lookalike(wanted, got),
+    tool !== undefined && TAG.missed(tool),
+    called !== undefined && TAG.stray(called),
+    outcome !== undefined && (outcome === "failed" ? TAG.failed : TAG.outcome(outcome)),
+    is !== undefined && TAG_OF_SORT[is],
+    probes && TAG.probe,
+  ].filter((tag) => tag !== false);
+}
+
+function readCursor(cursor: string): Positioned {
+  const [, position, id] = /^(\d{1,16})-(\P{Cc}+)$/u.exec(cursor) ?? [];
+  if (id === undefined) throw new InvalidInputError("cursor: not one that this page gave");
+  return { position: Number(position), id };
+}
+
+async function* pagesOf(
+  workspace: Workspace,
+  selection: Selection,
+  tag: string | undefined,
+  size: number,
+  start: Positioned | undefined,
+): AsyncGenerator<TurnRow[]> {
+  const { db } = workspace;
+  const read = async ({ position, id }: Positioned): Promise<TurnRow[]> => {
+    // One upper bound, so that the index is entered where the last page ended.
+    const range = { ...selection, to: Math.min(selection.to ?? Number.POSITIVE_INFINITY, timeAt(position) + 1) };
+    if (tag === undefined) {
+      const rows = await newestTurns(db, range)
+        .where((eb) => eb("position", "<", position).or(eb("position", "=", position).and("id", "<", id)))
+        .limit(size)
+        .execute();
+      return rows.map(({ body }) => decode<TurnRow>(body));
+    }
+    const rows = await taggedTurns(db, tag, range)
+      .select("turn_id")
+      .where((eb) => eb("position", "<", position).or(eb("position", "=", position).and("turn_id", "<", id)))
+      .orderBy("position", "desc")
+      .orderBy("turn_id", "desc")
+      .limit(size)
+      .execute();
+    return workspace.fresh().turns.load(rows.map((row) => row.turn_id));
+  };
+  for (let before = start ?? { position: Number.MAX_SAFE_INTEGER, id: "" }; ; ) {
+    const page = await read(before);
+    const last = page.at(-1);
+    if (!last) return;
+    yield page;
+    before = last;
+  }
+}
+
+async function mentioning(workspace: Workspace, rows: TurnRow[], words: string[]): Promise<TurnRow[]> {
+  const assemble = await workspace.assembler(rows);
+  await workspace.labels.load(rows.flatMap((row) => row.labels));
+  return rows.filter((row) => {
+    const labels = row.labels.map((id) => workspace.labels.get(id));
+    const named = labels.flatMap((label) => [label?.expected, label?.missing].flat(2));
+    const text = [...textsOf(assemble(row)), ...named].join("\n").toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}
+
+function textsOf({ first, searches, calls, builtinCalls }: TurnRecord): (string | undefined)[] {
+  return [
+    first.text,
+    first.conversation,
+    ...searches.flatMap((search) => [search.query, search.arguments, ...search.results.map(toolId)]),
+    ...[...calls, ...builtinCalls].flatMap((call) => [toolId(call.tool), call.arguments]),
+  ];
+}

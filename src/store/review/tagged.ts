@@ -1,0 +1,17 @@
+import type { SelectQueryBuilder } from "kysely";
+import { positionsOf } from "../rollups.js";
+import type { Db, Tables } from "../schema.js";
+import type { Selection } from "../store.js";
+
+export function taggedTurns(
+  db: Db,
+  tag: string,
+  selection: Selection,
+): SelectQueryBuilder<Tables, "toolsight_tags", object> {
+  const [from, to] = positionsOf(selection);
+  return db
+    .selectFrom("toolsight_tags")
+    .where((eb) => eb.and({ tag, probe: Number(selection.probes), agent: selection.agent }))
+    .where("position", ">=", from)
+    .where("position", "<", to);
+}
