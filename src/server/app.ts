@@ -1,26 +1,28 @@
-import { type Context, Hono } from "hono";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import type { Toolsight } from "../api/toolsight.js";
 import { isObject, type Json } from "../providers/json.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
+import { addPage } from "./page.js";
 
-const MAX_LABEL_BYTES = 64 * 1024;
+const MAX_BODY_BYTES = 64 * 1024;
 const PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 const OPEN_METRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
+export interface AppOptions {
+  /** Where a turn's trace can be seen, such as `https://jaeger.example.com/trace/{traceId}`. Default: no links. */
+  traceUrl?: string;
+}
+
 /**
- * The HTTP API as a hono app. It checks no credentials, so mount it behind the host's own.
+ * The HTTP API and the web page, at /ui, as a hono app. It checks no credentials, so mount it behind the host's own.
  *
  * @example
  * app.route("/toolsight", createApp(sight));
  */
-export function createApp(sight: Toolsight): Hono {
+export function createApp(sight: Toolsight, { traceUrl }: AppOptions = {}): Hono {
   const app = new Hono();
-  const limit = bodyLimit({
-    maxSize: MAX_LABEL_BYTES,
-    onError: (c) => c.json({ error: `a label may be ${MAX_LABEL_BYTES} bytes at most` }, 413),
-  });
 
   app.get("/healthz", (c) => c.json({ status: "ok" }));
   app.get("/metrics", async (c) => {
@@ -30,8 +32,8 @@ export function createApp(sight: Toolsight): Hono {
   app.get("/runbook", async (c) => c.html(await (await import("./runbook.js")).runbookPage()));
   app.get("/v1/report", async (c) => c.json(await sight.report(queryOf(c))));
   app.get("/v1/turns", async (c) => c.json(await sight.turns(queryOf(c))));
-  app.post("/v1/labels", limit, async (c) => {
-    const { reference, confirmed = false, ...label } = await bodyOf(c);
+  app.post("/v1/labels", limit("a label"), async (c) => {
+    const { reference, confirmed = false, ...label } = await bodyOf(c, "label");
     if (typeof reference !== "string") {
       throw new InvalidInputError("invalid label: reference: expected a response id, tool-call id, trace id or key");
     }
@@ -39,6 +41,12 @@ export function createApp(sight: Toolsight): Hono {
     return c.json(await (confirmed ? sight.confirm(reference, label) : sight.correct(reference, label)));
   });
   app.delete("/v1/labels/:id", async (c) => c.json(await sight.withdraw(c.req.param("id"))));
+  app.post("/v1/audits", limit("an audit"), async (c) => {
+    const { count, ...query } = await bodyOf(c, "audit");
+    if (typeof count !== "number") throw new InvalidInputError("invalid audit: count: expected how many turns to draw");
+    return c.json({ items: await sight.audit(count, query) });
+  });
+  addPage(app, sight, traceUrl);
 
   // By name, because the app and the toolsight may come from two copies of this package.
   app.onError((error, c) => {
@@ -48,16 +56,23 @@ export function createApp(sight: Toolsight): Hono {
   return app;
 }
 
-async function bodyOf(c: Context): Promise<Json> {
-  // A page on another site cannot send this type without asking first, and so cannot write labels.
+function limit(what: string): MiddlewareHandler {
+  return bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    onError: (c) => c.json({ error: `${what} may be ${MAX_BODY_BYTES} bytes at most` }, 413),
+  });
+}
+
+async function bodyOf(c: Context, what: "label" | "audit"): Promise<Json> {
+  // A page on another site cannot send this type without asking first, and so cannot write.
   if (!/^application\/json\s*(;|$)/i.test(c.req.header("content-type") ?? "")) {
-    throw new HTTPException(415, { message: "send the label with content-type: application/json" });
+    throw new HTTPException(415, { message: `send the ${what} with content-type: application/json` });
   }
   const body: unknown = await c.req.json().catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
-    throw new InvalidInputError(`invalid label: the body is not a JSON object: ${error.message}`);
+    throw new InvalidInputError(`invalid ${what}: the body is not a JSON object: ${error.message}`);
   });
-  if (!isObject(body)) throw new InvalidInputError("invalid label: the body is not a JSON object");
+  if (!isObject(body)) throw new InvalidInputError(`invalid ${what}: the body is not a JSON object`);
   // Other languages write an absent field as null.
   return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
 }

@@ -11,7 +11,7 @@ import type { TurnRow } from "./workspace.js";
 const MINUTE = 60_000;
 export const FINEST_GRAIN = 5 * MINUTE;
 /** Coarsest first. Buckets start at multiples of their length, in UTC. */
-const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
+export const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
 
 /** Rows are kept in sections, so that a reader skips those that it has no use for. Those by tool can be many. */
 export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3, faults: 4, finds: 5, audited: 6 };

@@ -1,1 +1,4 @@
-export const INSIGHT_TASKS = {};
+import { reading } from "../task.js";
+import { selectAgents } from "./agents.js";
+
+export const INSIGHT_TASKS = { agents: reading(selectAgents) };

@@ -1,0 +1,54 @@
+import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { insideOf } from "../api/inside.js";
+import type { Toolsight } from "../api/toolsight.js";
+import { messageOf } from "../support/errors.js";
+import { showError } from "./layout.js";
+import { linker, rootOf } from "./links.js";
+import { queryOf, scopeOf } from "./scope.js";
+import { SECTIONS } from "./sections.js";
+import { ICON, STYLESHEET } from "./styles/index.js";
+import type { PageEnv } from "./visit.js";
+
+const POLICY = [
+  "default-src 'none'",
+  ...["script-src", "style-src", "img-src", "connect-src", "form-action", "frame-ancestors"].map(
+    (to) => `${to} 'self'`,
+  ),
+  "base-uri 'none'",
+].join("; ");
+
+/** The web page. It routes by the `path` that it is given, since it cannot know where it is mounted. */
+export function createPage(sight: Toolsight, traceUrl?: string): Hono<PageEnv> {
+  const { run, now: clock } = insideOf(sight);
+  const app = new Hono<PageEnv>({ getPath: (_, options) => options?.env?.path.replace(/\/$/, "") ?? "" });
+
+  app.use(async (c, next) => {
+    c.header("content-security-policy", POLICY);
+    c.header("x-content-type-options", "nosniff");
+    c.header("referrer-policy", "same-origin");
+    c.header("cache-control", "no-store");
+    const [query, root, now] = [queryOf(c.req.url), rootOf(c.env.path), clock()];
+    const path = c.req.path.slice("/ui/".length);
+    const visit = { sight, run, now, path, root, query, scope: {}, link: linker(root, {}), traceUrl };
+    // Set twice, so that the page that refuses a bad range has links without it.
+    c.set("visit", visit);
+    c.set("visit", { ...visit, scope: scopeOf(query, now), link: linker(root, query) });
+    await next();
+  });
+
+  for (const { file, contentType, text } of [STYLESHEET, ICON, ...SECTIONS.flatMap(({ assets = [] }) => assets)]) {
+    const headers = { "content-type": contentType, "cache-control": "private, max-age=31536000, immutable" };
+    app.get(`/ui/assets/${file}`, (c) => c.body(text, 200, headers));
+  }
+  for (const { routes } of SECTIONS) routes(app);
+
+  app.notFound((c) => showError(c, 404, "No such page", "Nothing is served at this address."));
+  // By name, because the page and the toolsight may come from two copies of this package.
+  app.onError((error, c) => {
+    const status = error instanceof HTTPException ? error.status : error.name === "InvalidInputError" ? 400 : 503;
+    if (c.req.header("accept")?.startsWith("application/json")) return c.json({ error: messageOf(error) }, status);
+    return showError(c, status, status === 503 ? "The store did not answer" : "This cannot be shown", messageOf(error));
+  });
+  return app;
+}

@@ -1,0 +1,3 @@
+import type { Section } from "./visit.js";
+
+export const SECTIONS: Section[] = [];
