@@ -3,9 +3,18 @@ import type { Options } from "./api/options.js";
 import type { Toolsight } from "./api/toolsight.js";
 
 export type { Options } from "./api/options.js";
-export type { AuditQuery, Confirmation, Correction, ReportQuery, Toolsight, TurnsQuery } from "./api/toolsight.js";
+export type {
+  AuditQuery,
+  Confirmation,
+  Correction,
+  JudgeRequest,
+  ReportQuery,
+  Toolsight,
+  TurnsQuery,
+} from "./api/toolsight.js";
 export type { Context } from "./capture/context.js";
 export type { RecordedSearch } from "./capture/record-search.js";
+export type { JudgeRun } from "./judge/types.js";
 export type { Figures } from "./measure/figures.js";
 export type { Rate } from "./measure/rate.js";
 export type { Report } from "./measure/report.js";

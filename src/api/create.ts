@@ -10,6 +10,7 @@ import { type Fetch, Tap } from "../capture/tap.js";
 import { textKeeper } from "../capture/text.js";
 import { warnIfUndeferred } from "../capture/undeferred.js";
 import { wrapClient } from "../capture/wrap.js";
+import type { Host } from "../judge/run.js";
 import { createClock } from "../measure/order.js";
 import { Interpreter } from "../providers/interpreter.js";
 import type { Store, Written } from "../store/store.js";
@@ -66,10 +67,11 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
   const queue = new Queue((batch) => counted(store.ingest(batch)), health, settings.queue);
   const backlog = new Backlog();
   const scopes = new Scopes(settings.agent, backlog);
+  const keep = textKeeper(settings, health);
   const interpreter = new Interpreter({
     ...settings,
     ...guardedHooks(settings, health),
-    keep: textKeeper(settings, health),
+    keep,
   });
   const parts: RecorderParts = {
     interpreter,
@@ -100,6 +102,15 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
   };
   const requests = new Requests({ store, health, clock, storeAll, counted });
 
+  const judging = new AbortController();
+  const judgeHost: Host = {
+    run: requests.task,
+    label: (label) => requests.run(() => counted(store.label({ ...label, position: clock() }))),
+    withdraw: (id) => requests.run(() => counted(store.withdraw(id, clock()))),
+    keep,
+    busy: new Set(),
+  };
+
   const overviews = new OverviewSource(
     () => Promise.all([store.open(), drain()]),
     () => store.overview(now()),
@@ -123,11 +134,13 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     context: (context, work) => scopes.run(context, work),
     recordSearch: (search) => recordSearch(search, parts),
     ...requests.methods,
+    judge: async (request) => (await import("./judging.js")).judge(request, judgeHost, judging.signal),
     metrics: prometheus.scrape,
     ready: () => requests.run(open),
     flush,
     close() {
       const close = async (): Promise<void> => {
+        judging.abort();
         await Promise.all([flush(), requests.close()]);
         queue.close();
         otel.close();

@@ -84,7 +84,7 @@ const turnsQuery = selection.safeExtend({
   outcome: z.enum(OUTCOMES).optional(),
 });
 
-function check<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+export function check<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const faults = result.error.issues

@@ -1,6 +1,7 @@
 import type { Context } from "../capture/context.js";
 import type { RecordedSearch } from "../capture/record-search.js";
 import type { WrapOptions, Wrappable } from "../capture/wrap.js";
+import type { JudgeOptions, JudgeRun } from "../judge/types.js";
 import type { LabelSource } from "../measure/label.js";
 import type { Report } from "../measure/report.js";
 import type { Tool } from "../measure/tool.js";
@@ -54,6 +55,9 @@ export interface ReportQuery extends Query {
 /** The turns to draw from. Default: all so far. */
 export type AuditQuery = Omit<Query, "probes">;
 
+/** The model, the budget, and the turns to draw from. */
+export type JudgeRequest = JudgeOptions & AuditQuery;
+
 export interface TurnsQuery extends Query {
   /** Default: 100. At most 10,000. */
   limit?: number;
@@ -94,6 +98,11 @@ export interface Toolsight {
    * `"reviewer"`, and the report gains the `estimated` basis.
    */
   audit: (count: number, query?: AuditQuery) => Promise<Turn[]>;
+  /**
+   * Has the app's own model label a random sample of turns, under a budget. It needs text kept by `captureText`.
+   * Rejects only for invalid options or a failing store: the result says why a run ended.
+   */
+  judge: (request: JudgeRequest) => Promise<JudgeRun>;
   /** Prometheus text. A store that is slow or down does not fail it. */
   metrics: () => Promise<string>;
 

@@ -1,6 +1,7 @@
 import { timeAt } from "../measure/order.js";
 import { MessageStream } from "../providers/claude-code/stream.js";
 import { isObject, type Json, object } from "../providers/json.js";
+import { isJudgeCall } from "../support/judge-mark.js";
 import { type Watcher, watchIterable } from "./agent-sdk-watch.js";
 import { activeTrace, type Scope } from "./context.js";
 import type { RecorderParts } from "./recorder.js";
@@ -33,6 +34,7 @@ export function wrapAgentQuery<Q>(value: Q, parts: RecorderParts): Q {
 
 // oxlint-disable-next-line typescript/no-unsafe-function-type -- it is called with whatever the app gave
 function start(query: Function, self: unknown, given: unknown[], parts: RecorderParts): unknown {
+  if (isJudgeCall(object(given[0]).prompt)) return Reflect.apply(query, self, given);
   let recording: QueryRecording | undefined;
   let sent = given;
   try {

@@ -5,6 +5,7 @@ import { BodyReader } from "../providers/body.js";
 import type { Asked, Interpreter, Observation } from "../providers/interpreter.js";
 import type { Route } from "../providers/readers.js";
 import type { DropReason, Health } from "../support/health.js";
+import { isJudgeCall } from "../support/judge-mark.js";
 import type { Backlog } from "./backlog.js";
 import { type ActiveTrace, activeTrace, type Scope, type Scopes } from "./context.js";
 import type { Reports } from "./reports.js";
@@ -70,6 +71,7 @@ export class Recorder {
   /** Oldest first. A recording holds only its number, so that what expires is freed though the app keeps the stream. */
   readonly #open = new Map<number, Open>();
   #count = 0;
+  #seen = 0;
   #held = 0;
 
   constructor(parts: RecorderParts) {
@@ -78,7 +80,7 @@ export class Recorder {
   }
 
   get calls(): { seen: number; open: number } {
-    return { seen: this.#count, open: this.#open.size };
+    return { seen: this.#seen, open: this.#open.size };
   }
 
   begin(route: Route): Recording {
@@ -90,7 +92,10 @@ export class Recorder {
       this.#expire(timeAt(start.position));
     });
     return {
-      request: (text) => this.#later(number, text, (call) => this.#ask(call, text)),
+      request: (text) => {
+        this.#backlog.add(() => (isJudgeCall(text) ? this.#forget(number) : this.#seen++));
+        this.#later(number, text, (call) => this.#ask(call, text));
+      },
       headers: (get) => {
         const id = route.reader.idHeader && get(route.reader.idHeader);
         if (id) this.#later(number, undefined, (call) => (call.id = id));

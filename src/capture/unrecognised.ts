@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers";
 import { isArrayBuffer, isArrayBufferView } from "node:util/types";
 import { array, isObject, type Json, object, parse } from "../providers/json.js";
 import type { Health } from "../support/health.js";
+import { isJudgeCall } from "../support/judge-mark.js";
 import { pathOf, shapeOf } from "./path-shape.js";
 
 /** These take a model and messages too, and choose no tool. */
@@ -36,6 +37,7 @@ export function noteUnrecognised(url: string, body: unknown, health: Health): vo
   verdicts.set(health, known);
   const key = `${Math.floor(performance.now() / VERDICT_MS)} ${path}`;
   const judge = (text: unknown): void => {
+    if (isJudgeCall(text)) return;
     const dear = typeof text !== "string" || text.length > CHEAP_BODY;
     const read = (): boolean => (typeof text === "string" ? isModelCall(text, path) : MODEL_PATH.test(path));
     const verdict = (dear ? known.get(key) : undefined) ?? read();

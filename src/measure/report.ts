@@ -1,3 +1,4 @@
+import { type Agreements, agreementOf } from "./agreement.js";
 import type { Catalogue } from "./catalogue.js";
 import { groupBy, sum, uniqueBy } from "./collections.js";
 import { type AuditSummary, estimateOf, type Sample, summariseAudits } from "./estimate.js";
@@ -53,6 +54,8 @@ export interface Report {
   /** The best estimate of the truth, for the turns that audits speak for. `null` until a drawn turn is reviewed. */
   estimated: Figures | null;
   audit: AuditSummary;
+  /** Of guessed labels with reviewers. */
+  agreement: Agreements;
   signals: Signals;
   searchFaults: SearchFaults;
   catalogues: CatalogueSummary[];
@@ -87,6 +90,7 @@ export function buildReport({ totals: all, latest, labels, faults, sample, preci
     assumed: figuresOf(all, top),
     estimated: estimateOf(sample, top),
     audit: summariseAudits(sample, totals.count("turns"), precision),
+    agreement: agreementOf(all),
     signals: signalsOf(totals),
     searchFaults: searchFaultsOf(all, faults, top),
     catalogues: latest.map((each) => summarise(each, totals, top)).sort((a, b) => compareText(a.agent, b.agent)),

@@ -1,3 +1,4 @@
+import { countAgreement } from "./agreement.js";
 import type { Assessment } from "./assessment.js";
 import { groupBy } from "./collections.js";
 import type { Exchange } from "./exchange.js";
@@ -11,6 +12,8 @@ import { countWatched } from "./watched.js";
 
 /** Ranks past this one are counted together, under the next. */
 export const LAST_RANK = 10;
+/** Prompts are counted by this much of their hash, so that one for every user cannot make a row for every user. */
+const PROMPT_MARK = 2;
 
 /** An exchange never changes, so it is tallied once, by itself: its cost stands whatever becomes of its turn. */
 export function tallyExchange(exchange: Exchange): Tally {
@@ -29,16 +32,18 @@ export function tallyExchange(exchange: Exchange): Tally {
 }
 
 export function tallyTurn(turn: TurnRecord, assessment: Assessment): Tally {
-  const { agent, model, version = "", order = "", probe = false } = turn.first;
+  const { agent, model, version = "", order = "", prompt, probe = false } = turn.first;
   const counter = new Counter();
   counter.add("turns", String(DEFINITIONS));
   counter.add("ambiguousLabels", "", assessment.ambiguous === true);
   counter.add("labelSource", assessment.label?.source, assessment.evidence !== "none");
   counter.add("catalogueOrder", order, version !== "");
+  counter.add("prompt", prompt?.slice(0, PROMPT_MARK), prompt !== undefined);
   countSignals(counter, turn, assessment);
   countSearchFaults(counter, turn, assessment);
   if (assessment.verdict) countVerdict(counter, turn, assessment.verdict);
   countWatched(counter, turn, assessment);
+  countAgreement(counter, turn, assessment);
   const slice = { agent, model, mode: modeOf(turn), catalogue: version, evidence: assessment.evidence, probe };
   return { slice, counts: counter.counts };
 }

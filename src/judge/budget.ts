@@ -1,0 +1,42 @@
+/** Tokens are set aside before a call, at the most that it can cost, so that calls side by side cannot overspend. */
+export class Budget {
+  readonly spent = { calls: 0, tokens: 0, unreportedTokens: 0 };
+  readonly #limit: number;
+  readonly #held = new Set<Promise<unknown>>();
+  #reserved = 0;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  /**
+   * Makes the call once `ceiling` tokens are free, or gives `undefined` if they never will be. A call that fails, or
+   * does not say what it used, costs its ceiling.
+   */
+  async spend<T extends { tokens?: number }>(
+    ceiling: number,
+    signal: AbortSignal,
+    call: () => Promise<T>,
+  ): Promise<T | undefined> {
+    while (this.spent.tokens + this.#reserved + ceiling > this.#limit) {
+      if (this.#held.size === 0) return undefined;
+      await Promise.race(this.#held);
+    }
+    signal.throwIfAborted();
+    this.#reserved += ceiling;
+    this.spent.calls++;
+    const settle = (tokens?: number): void => {
+      this.#held.delete(settled);
+      this.#reserved -= ceiling;
+      this.spent.tokens += tokens ?? ceiling;
+      if (tokens === undefined) this.spent.unreportedTokens += ceiling;
+    };
+    const pending = call();
+    const settled: Promise<void> = pending.then(
+      ({ tokens }) => settle(tokens),
+      () => settle(),
+    );
+    this.#held.add(settled);
+    return pending;
+  }
+}

@@ -1,0 +1,78 @@
+import { randomInt } from "node:crypto";
+import { sum } from "../measure/collections.js";
+import { positionAt } from "../measure/order.js";
+import { GRAINS, positionsOf, SECTION } from "./rollups.js";
+import { type Db, decode } from "./schema.js";
+import type { Selection } from "./store.js";
+import type { TurnRow } from "./workspace.js";
+
+/** A stretch of time and how many turns it holds. What is in it is read when a draw first lands there. */
+interface Bucket {
+  from: number;
+  to: number;
+  left: number;
+  parts?: Bucket[];
+  turns?: Pick<TurnRow, "id" | "position">[];
+}
+
+/**
+ * The ids of a selection's turns in random order, each as likely as any other. A draw goes down the rollups from day
+ * to hour to minutes, so its cost does not grow with the store. `reviewed`: only turns that a reviewer has labelled.
+ */
+export async function* randomTurns(db: Db, selection: Selection, reviewed: boolean): AsyncGenerator<string> {
+  const [from, to] = positionsOf(selection);
+  const slice = { probe: Number(selection.probes), agent: selection.agent };
+  const counted = reviewed ? ({ name: "labelSource", subject: "reviewer" } as const) : ({ name: "turns" } as const);
+
+  const partsOf = async (whole: Pick<Bucket, "from" | "to">, grain: number): Promise<Bucket[]> => {
+    const rows = await db
+      .selectFrom("toolsight_rollups")
+      .select((eb) => ["bucket", eb.fn.sum<number>("value").as("turns")])
+      .where((eb) => eb.and({ grain: grain / 1000, section: SECTION.summary, ...slice, ...counted }))
+      .where("bucket", ">=", whole.from)
+      .where("bucket", "<", whole.to)
+      .groupBy("bucket")
+      .execute();
+    return rows.map(({ bucket, turns }) => ({ from: bucket, to: bucket + grain, left: turns }));
+  };
+  const turnsOf = async (bucket: Bucket): Promise<Pick<TurnRow, "id" | "position">[]> => {
+    const turns = db
+      .selectFrom("toolsight_turns")
+      .where((eb) => eb.and(slice))
+      .where("position", ">=", positionAt(bucket.from))
+      .where("position", "<", positionAt(bucket.to));
+    if (!reviewed) return turns.select(["id", "position"]).execute();
+    const rows = await turns.select("body").where("outcome", "!=", "").execute();
+    return rows.map(({ body }) => decode<TurnRow>(body)).filter(isReviewed);
+  };
+  const overlaps = (bucket: Bucket): boolean => positionAt(bucket.from) < to && positionAt(bucket.to) > from;
+
+  /** A draw that lands outside the selection is void, which keeps the chances even at its ends. */
+  const draw = async (buckets: Bucket[], [grain, ...finer]: number[]): Promise<string | undefined> => {
+    const bucket = takeFrom(buckets);
+    if (!bucket || !overlaps(bucket)) return undefined;
+    if (grain !== undefined) return draw((bucket.parts ??= await partsOf(bucket, grain)), finer);
+    const turns = (bucket.turns ??= await turnsOf(bucket));
+    const [turn] = turns.splice(randomInt(Math.max(1, turns.length)), 1);
+    return turn && turn.position >= from && turn.position < to ? turn.id : undefined;
+  };
+
+  const [coarsest = 0, ...finer] = GRAINS;
+  const days = (await partsOf({ from: 0, to: Number.MAX_SAFE_INTEGER }, coarsest)).filter(overlaps);
+  while (days.some(({ left }) => left > 0)) {
+    const id = await draw(days, finer);
+    if (id !== undefined) yield id;
+  }
+}
+
+function isReviewed({ tally }: TurnRow): boolean {
+  return tally?.counts.some(([name, subject]) => name === "labelSource" && subject === "reviewer") === true;
+}
+
+/** Picks a bucket by how many turns it has left, and counts one of them as taken. */
+function takeFrom(buckets: Bucket[]): Bucket | undefined {
+  let lot = randomInt(Math.max(1, sum(buckets.map(({ left }) => left))));
+  const bucket = buckets.find(({ left }) => (lot -= left) < 0);
+  if (bucket) bucket.left--;
+  return bucket;
+}
