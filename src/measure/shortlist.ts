@@ -32,7 +32,7 @@ export interface Clues {
 }
 
 /** Unlike a plain search's words, these split camelCase, lose their endings, and may be in any script. */
-function stemsOf(text: string): string[] {
+export function stemsOf(text: string): string[] {
   const spaced = text.replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu, " ").toLowerCase();
   return [...spaced.matchAll(WORD)].flatMap(([word, unspaced]) =>
     unspaced
