@@ -3,7 +3,7 @@ import type { Note, Remarks, Summary } from "../transfer/summary.js";
 import { number, paragraph, plural, printable, table } from "./text.js";
 
 const SKIPPED_SHOWN = 50;
-const UNJOINED_SHOWN = 10;
+const LABELS_SHOWN = 10;
 
 const NOTES: [Note, noun: string, text: string][] = [
   [
@@ -20,9 +20,13 @@ const NOTES: [Note, noun: string, text: string][] = [
   ["withdrawn", "label", "withdrawn earlier: still withdrawn. To bring one back, give it a later `at`."],
 ];
 
-/** What was skipped and what did not join, as `file:line: reason`, which editors can follow. */
-export function formatRemarks({ skipped, unjoined }: Summary): string[] {
-  return [...linesOf(skipped, "skipped", SKIPPED_SHOWN), ...linesOf(unjoined, "not joined", UNJOINED_SHOWN)];
+/** What was skipped, did not join or is in doubt, as `file:line: reason`, which editors can follow. */
+export function formatRemarks({ skipped, unjoined, doubtful }: Summary): string[] {
+  return [
+    ...linesOf(skipped, "skipped", SKIPPED_SHOWN),
+    ...linesOf(unjoined, "not joined", LABELS_SHOWN),
+    ...linesOf(doubtful, "to check", LABELS_SHOWN),
+  ];
 }
 
 function linesOf({ count, listed }: Remarks, verdict: string, limit: number): string[] {

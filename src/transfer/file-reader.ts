@@ -54,7 +54,7 @@ export class FileReader {
     if ("fault" in entry) return this.#fault(place, entry.fault);
     try {
       if (isObject(entry.value) && this.#read(entry.value, place)) return;
-      const fault = "not a transcript line, a `request` with its `response`, or a label";
+      const fault = "not a transcript line, a `request` with its `response`, or a label with a `reference`";
       // It may turn out to be a transcript's, which has many types of line.
       const mayMatter = !this.recognised && isTyped(entry.value) && this.#early.length < MAX_FOREIGN;
       if (mayMatter) this.#early.push(entry);

@@ -12,6 +12,7 @@ const OBJECT_LINE = /(?:^|\n)\{[^\n]*(?:\}[ \t\r]*\n|$)/;
 const AFTER_BANNER = /^(?:[^\n]*\n){1,2}\{[^\n]*(?:\}[ \t\r]*\n|$)/;
 const OBJECT = /^\s*\{/;
 const INDENTED_OBJECT_LINE = /^\s*\{[^\n]*\}[ \t\r]*(?:\n|$)/;
+const ID_AND_EXPECTED = [/^.*\bid\b/i, /expected/i];
 
 /** The entries of a file, by how its text is laid out. `undefined` for a file that is neither JSON nor labels. */
 export function entriesOf({ head, chunks }: Content): AsyncIterable<Entry> | undefined {
@@ -33,10 +34,16 @@ export function whyUnread(head: string): string {
   if (head.startsWith("PK\x03\x04")) return "a zip or spreadsheet file: unpack it, or save it as CSV";
   if (head.includes("\0")) return "not text: if it is UTF-16 with no byte order mark, save it as UTF-8";
   if (HAR.test(head)) return "a HAR file with no entries";
+  const hint = ID_AND_EXPECTED.every((name) => name.test(head))
+    ? ". If `id` names the turn, rename it `reference`"
+    : "";
   if (OBJECT.test(head) || LIST.test(head)) {
-    return "JSON with no transcript lines, no `request` and `response`, and no labels with a `reference`";
+    return "JSON with no transcript lines, no `request` and `response`, and no labels with a `reference`" + hint;
   }
   if (findHeader(head)) return "a sheet with no rows below its header";
   if (/\n[{[]/.test(head)) return "there is other text above the JSON: remove it";
-  return "neither JSON nor a sheet of labels, which needs a column `reference` and one such as `expected` or `confirmed`";
+  return (
+    "neither JSON nor a sheet of labels, which needs a column `reference` and one such as `expected` or `confirmed`" +
+    hint
+  );
 }

@@ -32,6 +32,8 @@ export class Summary {
   readonly skipped = new Remarks();
   /** Labels that were stored, and score nothing so far. */
   readonly unjoined = new Remarks();
+  /** Labels that count, though perhaps not as they were meant. */
+  readonly doubtful = new Remarks();
 
   note(note: Note): void {
     this.notes[note] = (this.notes[note] ?? 0) + 1;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Queue } from "../capture/queue.js";
 import { timeAt } from "../measure/order.js";
 import type { Observation } from "../providers/interpreter.js";
@@ -14,13 +15,14 @@ const MAX_WAITING_LABELS = 50_000;
 const CANDIDATES_SHOWN = 5;
 
 type Where = Omit<Remark, "reason">;
+type Waiting = { label: NewLabel; where: Where };
 
 /** Takes what was read to the store. Unlike recording, it waits for the store and fails with it: nothing is dropped. */
 export class Writer {
   readonly #store: Store;
   readonly #summary: Summary;
   readonly #queue: Queue;
-  readonly #labels: { label: NewLabel; where: Where }[] = [];
+  readonly #labels: Waiting[] = [];
   #failure: { error: unknown } | undefined;
 
   constructor(store: Store, summary: Summary, health: Health) {
@@ -76,23 +78,40 @@ export class Writer {
   }
 
   async #storeLabels(): Promise<void> {
+    const seen = new Map<string, Waiting>();
     while (this.#labels.length > 0) {
       const batch = this.#labels.splice(0, BATCH_LABELS);
       const { result } = await this.#store.labels(batch.map(({ label }) => label));
-      for (const [index, { label, where }] of batch.entries()) {
+      for (const [index, row] of batch.entries()) {
         const stored = result[index];
-        if (stored) this.#count(stored, label, where);
+        if (!stored) continue;
+        this.#count(stored, row);
+        this.#noteRival(stored.receipt.turn, row, seen);
       }
     }
   }
 
-  #count({ receipt, fresh }: LabelResult, { reference }: NewLabel, where: Where): void {
+  /** A sheet with a row for each tool would otherwise lose all but the last in silence. */
+  #noteRival(turn: string | undefined, row: Waiting, seen: Map<string, Waiting>): void {
+    const { label, where } = row;
+    const key = JSON.stringify([where.file, turn ?? label.reference, label.source]);
+    const rival = seen.get(key);
+    seen.set(key, row);
+    if (!rival || isDeepStrictEqual(rival.label.claim, label.claim)) return;
+    const reason = `line ${rival.where.line} labels the same turn, and only the latest counts: if both hold, make them one`;
+    this.#summary.doubtful.add({ ...where, reason });
+  }
+
+  #count({ receipt, fresh }: LabelResult, { label: { reference }, where }: Waiting): void {
     const summary = this.#summary;
     const { status, candidates = [], turn } = receipt;
     if (fresh) summary.labels.new++;
     if (receipt.withdrawn) return summary.note("withdrawn");
     summary.labels[status]++;
-    if (receipt.notInCatalogue) summary.note("notInCatalogue");
+    if (receipt.notInCatalogue) {
+      summary.note("notInCatalogue");
+      summary.doubtful.add({ ...where, reason: `the turn's catalogue lacks ${quoted(receipt.notInCatalogue)}` });
+    }
     if (receipt.unscored) summary.note("unscored");
     if (status === "joined") return;
     const some = candidates.slice(0, CANDIDATES_SHOWN).join(", ");

@@ -62,6 +62,7 @@ it.each([
     csv(SHEET.map((row, index) => [index ? String(index) : "", ...row, index ? 'a "b"' : "notes"])),
   ],
   ["a list on several lines", csv(SHEET).replace("send, draft | archive", "send\r\ndraft or archive")],
+  ["words between tools", csv(SHEET).replace("send, draft", "send and draft").replace("none", "No tool needed")],
   ["a Python list", csv(SHEET).replace("send, draft | archive", "['send', ['draft', 'archive']]")],
   [
     "what was said",
@@ -92,6 +93,7 @@ it.each([
   ["a,-,,,", /expected: "-" is unclear: write tool names, or none/],
   ["a,N/A,,,", /"N\/A" is unclear/],
   ['a,"none, send",,,', /is unclear/],
+  ["a,send_mail list_mail,,,", /looks like several tools/],
   ["a,TRUE,,,", /"TRUE" is no tool's name/],
   ["a,[send,,,", /is not a JSON list/],
   ["a,,maybe,,", /confirmed: "maybe" is neither yes nor no/],
@@ -124,6 +126,27 @@ it("says which labels joined, whichever file comes first", async () => {
   expect(summary.unjoined.listed).toMatchObject([
     { line: 3, reason: 'no turn has the reference "nowhere"' },
     { line: 4, reason: expect.stringContaining('"twice" names several turns') },
+  ]);
+});
+
+it("takes no row number for a label's id", async () => {
+  const into = await withTurns();
+  await into.load("ID,reference,expected\n1,a,send\n");
+  await into.load(lines([{ id: 1, reference: "b", expected: ["send"] }]));
+  await into.load("label id,reference,expected\n1,c,send\n");
+  await into.load("label id,reference,expected\n1,d,send\n");
+  expect(Object.keys(await into.labels())).toEqual(["a", "b", "d"]);
+  expect(skips(await into.load("id,expected\na,send\n"))).toEqual([[undefined, expect.stringContaining("rename it")]]);
+});
+
+it("names the rows that may not count as they were meant", async () => {
+  const into = await withTurns();
+  const { doubtful } = await into.load(
+    "reference,expected,source\na,send,\na,archive,\nb,send,\nb,send,\nb,draft,judge\nc,shred,\n",
+  );
+  expect(doubtful.listed).toMatchObject([
+    { line: 3, reason: expect.stringContaining("line 2 labels the same turn") },
+    { line: 7, reason: expect.stringContaining('lacks ["shred"]') },
   ]);
 });
 

@@ -288,3 +288,16 @@ describe("folders", () => {
     expect(skips(await importer().load(content))).toEqual([[undefined, expect.stringMatching(reason)]]);
   });
 });
+
+it.each(["createdAt", "@timestamp", "datetime", "logged_at", "date"])("takes a call's time from %s", async (name) => {
+  const { calls } = await importer().load(lines(turnBodies().map((pair) => ({ ...pair, [name]: NOON }))));
+  expect(calls.from).toBe(NOON);
+});
+
+it("keeps no API key that a log has beside a call", async () => {
+  const into = importer();
+  const key = `sk-${"x".repeat(40)}`;
+  await into.load(lines(turnBodies().map((pair) => ({ ...pair, key, conversation: `Bearer ${key}` }))));
+  expect(activity(await into.turns())).toEqual(ONE_TURN);
+  expect(JSON.stringify(await into.turns())).not.toContain(key);
+});

@@ -6,11 +6,13 @@ import { quoted } from "../quoted.js";
 
 const YES = /^(true|yes|y|1|1\.0|x|✓|✔|wahr|ja|vrai|oui|verdadero|sí|si)$/i;
 const NO = /^(false|no|n|0|0\.0|falsch|nein|faux|non|falso)$/i;
-const NO_TOOL = /^\(?(none|no[ _-]?tools?)\)?$/i;
+const NO_TOOL = /^\(?(none|no[ _-]?tools?)( (needed|required|expected))?\)?$/i;
 /** May mean "no tool" as well as "not looked at". */
 const UNCLEAR = /^([-–—?]+|#?n\/?a|null|nan|nil|nothing|unknown|tbd|todo|#[a-z/0]+[!?])$/i;
 const ALTERNATIVES = /\||\s+or\s+/i;
-const SEPARATORS = /[,;\r\n]/;
+const SEPARATORS = /[,;\r\n]| (?:and|then|[&+]) /i;
+/** A server's name may hold a space, so only words that each look like a tool are doubted. */
+const UNSEPARATED = /^\w+_\w+( \w+_\w+)+$/;
 
 function refuse(value: unknown, why: string): never {
   throw new InvalidInputError(`${quoted(value)} ${why}`);
@@ -50,6 +52,7 @@ export function toolsIn(value: unknown): unknown {
   if (names.length === 0 || names.some((name) => UNCLEAR.test(name) || NO_TOOL.test(name))) {
     refuse(value, "is unclear: write tool names, or none alone for no tool, or leave the cell empty");
   }
+  if (names.some((name) => UNSEPARATED.test(name))) refuse(value, "looks like several tools: put commas between them");
   if (names.length === 1 && (YES.test(text) || NO.test(text)) && !/^[a-z]$/.test(text)) {
     refuse(value, "is no tool's name: yes and no go under `confirmed`");
   }

@@ -26,8 +26,12 @@ const BY_NAME = new Map(
   ),
 );
 
+function plain(name: string): string {
+  return name.toLowerCase().replace(/\([^()]*\)|[^\p{L}\p{N}]/gu, "");
+}
+
 function lookUp(name: string): { field: Field; rank: number } | undefined {
-  return BY_NAME.get(name.toLowerCase().replace(/\([^()]*\)|[^\p{L}\p{N}]/gu, ""));
+  return BY_NAME.get(plain(name));
 }
 
 export function isClaim(name: string): boolean {
@@ -44,13 +48,18 @@ export function isThumbsDown(record: Json): boolean {
   return "reference" in record && Object.keys(record).every((name) => lookUp(name) && !isClaim(name));
 }
 
+/** Every file counts from 1, so as ids these would make the labels of one file replace those of another. */
+function isRowNumber(name: string, value: unknown): boolean {
+  return plain(name) === "id" && Number.isFinite(Number(value));
+}
+
 /** The fields that a record fills in. */
 export function fieldsOf(record: Json): Fields {
   const found = new Map<Field, { name: string; rank: number; value: unknown }>();
   for (const [name, given] of Object.entries(record)) {
     const value = typeof given === "string" ? given.trim() : given;
     const known = lookUp(name);
-    if (!known || value === null || value === "") continue;
+    if (!known || value === null || value === "" || isRowNumber(name, value)) continue;
     const rival = found.get(known.field);
     if (rival && isClaim(name)) {
       throw new InvalidInputError(`${quoted(rival.name)} and ${quoted(name)} mean the same: keep one of them`);

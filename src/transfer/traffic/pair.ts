@@ -5,7 +5,22 @@ const REQUEST = ["request", "request_body", "requestBody", "req"];
 const RESPONSE = ["response", "response_body", "responseBody", "res"];
 const BODY = ["body", "body_raw", "json"];
 const STATUS = ["status", "status_code", "statusCode"];
-const TIME = ["at", "time", "timestamp", "ts", "started_at", "startedAt", "start_time", "startTime", "created_at"];
+const TIME = [
+  "at",
+  "time",
+  "timestamp",
+  "ts",
+  "started_at",
+  "startedAt",
+  "start_time",
+  "startTime",
+  "created_at",
+  "createdAt",
+  "@timestamp",
+  "datetime",
+];
+/** The end of the call, or only its day. */
+const ROUGH_TIME = ["logged_at", "date"];
 
 function first(record: Json, names: string[]): unknown {
   return names.map((name) => record[name]).find((value) => value !== undefined && value !== null && value !== "");
@@ -31,11 +46,11 @@ function isWireData(value: unknown): boolean {
   return typeof value === "string" ? /^\s*(\[?\s*\{|event:|data:)/.test(value) : typeof value === "object";
 }
 
-function timeIn(record: Json): unknown {
+function timeIn(record: Json, names: string[]): unknown {
   // A small number, as under `time`, is how long the call took.
   return first(
     record,
-    TIME.filter((name) => !(Number(record[name]) < 1e8)),
+    names.filter((name) => !(Number(record[name]) < 1e8)),
   );
 }
 
@@ -53,6 +68,6 @@ export function pairCall(record: Json): Call {
     response: isEnvelope(response) ? bodyOf(first(response, BODY), response.bodyEncoding) : bodyOf(received),
     header: headerReader(response.headers),
     failure: failureIn(record.error),
-    time: timeIn(record) ?? timeIn(request),
+    time: timeIn(record, TIME) ?? timeIn(request, TIME) ?? timeIn(record, ROUGH_TIME),
   };
 }

@@ -4,6 +4,7 @@ import { digest, nameOf, referenceOf } from "../../providers/identity.js";
 import type { Interpreter, Observation } from "../../providers/interpreter.js";
 import { type Json, string, stringify } from "../../providers/json.js";
 import { InvalidInputError } from "../../support/errors.js";
+import { redactKeys } from "../../support/redact.js";
 import type { Summary } from "../summary.js";
 import { type TimeSettings, timeOf } from "../time.js";
 import type { Call } from "./call.js";
@@ -77,8 +78,11 @@ export class Traffic {
   }
 
   #originOf(context: Json): Origin {
-    const reference = (value: unknown): string | undefined =>
-      referenceOf(typeof value === "number" ? String(value) : value);
+    const reference = (value: unknown): string | undefined => {
+      const text = typeof value === "number" ? String(value) : string(value);
+      // In a gateway's log, `key` may well be the caller's API key.
+      return text !== undefined && redactKeys(text) === text ? referenceOf(text) : undefined;
+    };
     return {
       agent: nameOf(context.agent) ?? this.#parts.agent,
       conversation: reference(context.conversation ?? context.conversation_id ?? context.conversationId),
