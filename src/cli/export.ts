@@ -5,6 +5,7 @@ import type { TurnsQuery } from "../api/toolsight.js";
 import { isPostgres, locate } from "../store/location.js";
 import { SqlStore } from "../store/sql-store.js";
 import { Export, type Format } from "../transfer/export/export.js";
+import { setAside } from "../transfer/export/set-aside.js";
 import { type LeftOut, SHAPES } from "../transfer/export/shapes.js";
 import { checkStore } from "./existing-store.js";
 import { number, plural, printable } from "./text.js";
@@ -40,6 +41,8 @@ export async function runExport(kind: ExportKind, { store: name, out, format, ..
     for (const warning of await store.open()) console.warn(warning);
     const written = format ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl");
     const text = new Export(store, selection, SHAPES[kind], written);
+    const aside = file === undefined ? undefined : await setAside(file);
+    if (aside !== undefined) console.error(printable(`${file} held labels, and is kept as ${aside}.`));
     if (file === undefined) await pipeline(process.stdout.isTTY ? forTerminal(text) : text, process.stdout);
     else await pipeline(text, createWriteStream(file));
     for (const line of remarksOn(text, kind, written)) console.error(line);

@@ -152,6 +152,16 @@ describe("export", () => {
     expect((await exported("--out", store)).stderr).toContain("--out names the store itself");
   });
 
+  it("overwrites an untouched sheet, and keeps one that was filled in", async () => {
+    const filled = "reference;expected\na;\nb;send\n";
+    const cwd = folderOf({ "blank.csv": "reference,expected\na,\n", "filled.csv": filled });
+    await importer(join(cwd, "toolsight.db")).load(lines(turnBodies()));
+    expect((await run(["export", "--out", "blank.csv"], { cwd })).stderr).not.toContain("kept as");
+    const { stderr } = await run(["export", "--out", "filled.csv"], { cwd });
+    expect(readFileSync(join(cwd, /kept as (filled.+csv)/.exec(stderr)?.[1] ?? ""), "utf8")).toBe(filled);
+    expect(sheetOf(join(cwd, "filled.csv"))).toMatchObject([{ called: "send" }]);
+  });
+
   it("refuses a store that does not exist", async () => {
     const cwd = tempFolder();
     const { code, stderr } = await run(["export", "--out", "turns.csv"], { cwd });
