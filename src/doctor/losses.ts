@@ -14,7 +14,10 @@ const DROPS: Record<DropReason, [why: string, fix: string]> = {
     "the store kept failing",
     "The warning of the app or the proxy gives the store's error. Check its disk space, locks and connections.",
   ],
-  expired: ["the reply was never read to its end", "Have the app read each stream to its end, or abort it."],
+  expired: [
+    "the reply was never read to its end, or too many were open at once",
+    "Have the app read each stream to its end, or abort it. The limits on open calls are in docs/capture.md.",
+  ],
   too_large: [
     "the request or the reply was too large to read",
     "The calls themselves went through. Keep files out of their bodies; the limits are in docs/capture.md.",

@@ -33,7 +33,7 @@ export function checkTraffic(evidence: Evidence): Result {
   };
 }
 
-function whyNoTurns({ traffic, probes, everything, agent, from, lastTurnAt }: Evidence): Finding {
+function whyNoTurns({ traffic, probes, everything, agent, from, lastTurnAt, notices }: Evidence): Finding {
   const failed = traffic.count("failures");
   if (failed > 0)
     return failing(`No turns: ${number(failed)} of ${plural(traffic.count("exchanges"), "model call")}`, traffic);
@@ -63,7 +63,10 @@ function whyNoTurns({ traffic, probes, everything, agent, from, lastTurnAt }: Ev
     };
   }
   const seen = `The store holds no model calls${from === undefined ? "" : ` since ${when(from)}`}.`;
-  return { code: "no_traffic", level: "problem", seen, fix: HOW_TO_RECORD };
+  const fix = notices?.length
+    ? "Calls do reach toolsight, and are not recorded: the other findings say why."
+    : `${HOW_TO_RECORD} Transcripts and logs: toolsight import PATH.`;
+  return { code: "no_traffic", level: "problem", seen, fix };
 }
 
 function failing(subject: string, totals: Totals): Finding {

@@ -48,7 +48,19 @@ const good = (sight) => turn(sight, GOOD);
 
 describe("no traffic is told apart:", () => {
   it("an empty store", async () => {
-    expect(await examine(() => {})).toEqual({ no_traffic: says(/no model calls.*sight\.wrap.*Proxy/) });
+    expect(await examine(() => {})).toEqual({ no_traffic: says(/no model calls.*sight\.wrap.*Proxy.*import/) });
+  });
+
+  it("calls that arrive and are not read", async () => {
+    const request = {
+      method: "POST",
+      body: JSON.stringify({ model: "m", messages: [{ role: "user", content: "Hi" }] }),
+    };
+    const call = (sight) => sight.fetch(async () => Response.json({}))("http://127.0.0.1/generate", request);
+    expect(await examine(call)).toEqual({
+      no_traffic: says(/do reach toolsight/),
+      unrecognised_endpoint: says(/generate/),
+    });
   });
 
   it("another agent's name", async () => {
