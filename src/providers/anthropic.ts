@@ -1,7 +1,7 @@
 import type { Usage } from "../measure/exchange.js";
 import { type Tool, WHOLE_SERVER } from "../measure/tool.js";
 import { mcpToolOf, nameOf, referenceOf, toolOf } from "./identity.js";
-import { count, isObject, type Json, object, objects, parse, string } from "./json.js";
+import { count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
 import type { Assembler, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
 
 const SEARCH_TOOL = "tool_search_tool_";
@@ -48,6 +48,7 @@ function readRequest(body: Json): WireRequest {
       const blocks = typeof content === "string" ? [{ type: "text", text: content }] : objects(content);
       return blocks.flatMap((block) => readBlock(block, role));
     }),
+    prompt: textOf(body.system),
     forced: choice.type === "tool" ? nameOf(choice.name) : undefined,
     strictReferences: true,
   };

@@ -1,7 +1,7 @@
 import type { Usage } from "../measure/exchange.js";
 import { WHOLE_SERVER } from "../measure/tool.js";
 import { decodeSegment, mcpToolOf, nameOf, referenceOf, toolOf } from "./identity.js";
-import { argumentsOf, count, isObject, type Json, object, objects, parse, string, stringify } from "./json.js";
+import { argumentsOf, count, isObject, type Json, object, objects, parse, string, stringify, textOf } from "./json.js";
 import type { Assembler, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
 
 const PATH = /\/model\/(.+)\/converse(?:-stream)?$/;
@@ -29,6 +29,7 @@ function readTool({ toolSpec, systemTool }: Json): Offer[] {
 function readRequest(body: Json): WireRequest {
   return {
     items: objects(body.messages).flatMap(readMessage),
+    prompt: textOf(body.system),
     forced: nameOf(object(object(object(body.toolConfig).toolChoice).tool).name),
     // A managed prompt is named in place of the model, and holds the tools.
     storedTools: isObject(body.promptVariables) && body.toolConfig === undefined,

@@ -42,6 +42,7 @@ function readRequest(body: Json): WireRequest {
   const [only, ...others] = array(allowed.tools);
   return {
     items: typeof input === "string" ? [{ type: "human", text: input }] : objects([input].flat()).flatMap(readStep),
+    prompt: textOf(body.system_instruction),
     forced: allowed.mode === "any" && others.length === 0 ? nameOf(only) : undefined,
     previousResponse: referenceOf(body.previous_interaction_id),
     // Other services have a path of this name too.

@@ -2,7 +2,7 @@ import type { Usage } from "../measure/exchange.js";
 import { WHOLE_SERVER } from "../measure/tool.js";
 import { addPartialArguments, jsonSchemaOf } from "./gemini-values.js";
 import { decodeSegment, mcpToolOf, nameOf, referenceOf, toolOf } from "./identity.js";
-import { array, count, isObject, type Json, object, objects, parse, string, stringify } from "./json.js";
+import { array, count, isObject, type Json, object, objects, parse, string, stringify, textOf } from "./json.js";
 import type { Assembler, CallItem, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
 
 const PATH = /\/([^/]+?)(?::|%3A)(?:streamG|g)enerateContent$/;
@@ -58,6 +58,7 @@ function readRequest(body: Json): WireRequest {
   const demandsCall = string(field(calling, "mode"))?.toUpperCase() === "ANY";
   return {
     items: readContents(listOf(body.contents)),
+    prompt: textOf(listOf(field(field(body, "systemInstruction"), "parts"))),
     forced: demandsCall && others.length === 0 ? nameOf(only) : undefined,
     storedTools: field(body, "cachedContent") !== undefined && body.tools === undefined,
   };

@@ -1,6 +1,7 @@
 import type { Usage } from "../measure/exchange.js";
 import { nameOf, referenceOf, toolOf } from "./identity.js";
 import { argumentsOf, count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
+import { leadingInstructions } from "./prompt.js";
 import type { Assembler, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
 
 export const openaiChat: Reader = {
@@ -27,7 +28,11 @@ function readRequest(body: Json): WireRequest {
   const allowed = object(choice.allowed_tools);
   const [only, ...others] = objects(allowed.tools);
   const forced = allowed.mode === "required" && only && others.length === 0 ? only : choice;
-  return { items: objects(body.messages).flatMap(readMessage), forced: nameOf(inner(forced).name) };
+  return {
+    items: objects(body.messages).flatMap(readMessage),
+    prompt: leadingInstructions(body.messages),
+    forced: nameOf(inner(forced).name),
+  };
 }
 
 function readResponse(body: Json): WireResponse | undefined {

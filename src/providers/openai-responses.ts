@@ -2,6 +2,7 @@ import type { Usage } from "../measure/exchange.js";
 import { type Tool, WHOLE_SERVER } from "../measure/tool.js";
 import { mcpToolOf, nameOf, referenceOf, toolOf } from "./identity.js";
 import { argumentsOf, array, count, isObject, type Json, object, objects, parse, string, textOf } from "./json.js";
+import { leadingInstructions } from "./prompt.js";
 import type { Assembler, Endpoint, Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
 
 const RUN_BY_THE_APP = new Set(["computer_call", "local_shell_call", "shell_call", "apply_patch_call"]);
@@ -57,6 +58,7 @@ function readTool(tool: Json, namespace?: unknown): Offer[] {
 function readRequest(body: Json): WireRequest {
   return {
     items: typeof body.input === "string" ? [{ type: "human", text: body.input }] : readItems(body.input),
+    prompt: [textOf(body.instructions), leadingInstructions(body.input)].filter(Boolean).join("\n"),
     forced: forcedBy(object(body.tool_choice)),
     previousResponse: referenceOf(body.previous_response_id),
     thread: referenceOf(body.conversation) ?? referenceOf(object(body.conversation).id),

@@ -73,6 +73,8 @@ export function isAction(item: Item): item is CallItem | SearchItem {
 
 export interface WireRequest {
   items: Item[];
+  /** The system prompt, or `""`. */
+  prompt?: string;
   /** The one tool that `tool_choice` demands. */
   forced?: string;
   previousResponse?: string;
