@@ -2,6 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { settingsOf } from "../api/options.js";
 import { sum } from "../measure/collections.js";
 import { SqlStore } from "../store/sql-store.js";
+import { tuneForBulk } from "../store/sqlite.js";
 import { messageOf } from "../support/errors.js";
 import { listFiles } from "../transfer/files.js";
 import { importFiles } from "../transfer/import.js";
@@ -20,6 +21,7 @@ export interface ImportFlags extends CaptureFlags {
 
 export async function runImport(paths: string[], flags: ImportFlags): Promise<void> {
   collectSooner();
+  tuneForBulk();
   const settings = settingsOf({ ...captureOptions(flags), store: flags.store });
   const listing = listFiles(paths);
   // In this thread: there is no host to spare, and a second heap would double the memory.

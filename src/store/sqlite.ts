@@ -8,6 +8,15 @@ import type { Engine } from "./database.js";
 import { IN_MEMORY } from "./location.js";
 
 const MAX_STATEMENTS = 200;
+/** A cache of 32 MB, statement journals in memory, and a checkpoint every 64 MB. None puts a commit at risk. */
+const FOR_BULK = ["pragma cache_size = -32000", "pragma temp_store = memory", "pragma wal_autocheckpoint = 16000"];
+
+let tuning: string[] = [];
+
+/** Trades memory for less reading and writing in every store opened from now on. Only for a process of our own. */
+export function tuneForBulk(): void {
+  tuning = FOR_BULK;
+}
 
 /** The part of `node:sqlite` that we use, which its backport also has. */
 interface Native {
@@ -109,7 +118,7 @@ export async function sqliteEngine(path: string, warnings: string[]): Promise<En
   };
   return {
     dialect: new SqliteDialect({ database }),
-    setUp: ["pragma busy_timeout = 0", "pragma journal_mode = wal", "pragma synchronous = normal"],
+    setUp: ["pragma busy_timeout = 0", "pragma journal_mode = wal", "pragma synchronous = normal", ...tuning],
     findStore: "select 1 from sqlite_master where name = 'toolsight_migrations'",
     beginRead: ["begin"],
     beginWrite: ["begin immediate"],
