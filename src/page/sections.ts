@@ -1,3 +1,5 @@
+import { REVIEW } from "./review/index.js";
+import { TURNS } from "./turns/index.js";
 import type { Section } from "./visit.js";
 
-export const SECTIONS: Section[] = [];
+export const SECTIONS: Section[] = [TURNS, REVIEW];

@@ -1,12 +1,17 @@
+import { setTimeout } from "node:timers";
 import { Bm25, type Match } from "../../measure/bm25.js";
 import type { Catalogue } from "../../measure/catalogue.js";
 import { compareText } from "../../measure/order.js";
-import { toolId, WHOLE_SERVER } from "../../measure/tool.js";
+import { stemsOf } from "../../measure/shortlist.js";
+import { toolId } from "../../measure/tool.js";
+import { isCandidate } from "../shelves.js";
 import type { Workspace } from "../workspace.js";
 import { selectDescriptions } from "./descriptions.js";
 
 /** Room for a few versions of a large catalogue, as a queue may span a deploy. */
 const MOST_INDEXED_TOOLS = 30_000;
+/** The host gets the memory back once the reviewers have gone. */
+const IDLE_MS = 15 * 60_000;
 
 export interface DescribedTool {
   id: string;
@@ -43,9 +48,8 @@ export class ToolIndex {
   }
 
   likely(text: string, limit: number): Match<DescribedTool>[] {
-    const split = (words: string): string[] => words.split(" ").filter(Boolean);
-    this.#ranker ??= new Bm25(this.#entries, (it) => it.nameWords + it.nameWords + it.descriptionWords, split);
-    return this.#ranker.search(spaced(text), limit);
+    this.#ranker ??= new Bm25(this.#entries, ({ id, description }) => `${id} ${id} ${description}`, stemsOf);
+    return this.#ranker.search(text, limit);
   }
 
   /** Each with how well it matches, 0 being best. */
@@ -78,11 +82,12 @@ export function byMatch(a: Matched, b: Matched): number {
 
 /** By catalogue id, which is a hash of the content. The least recently used comes first. */
 const indexes = new Map<string, ToolIndex>();
+let expiry: NodeJS.Timeout | undefined;
 
 export async function indexOfCatalogue({ db }: Workspace, { id, tools }: Catalogue): Promise<ToolIndex> {
   let index = indexes.get(id);
   if (!index) {
-    const listed = tools.filter(({ kind, name }) => kind !== "search" && name !== WHOLE_SERVER);
+    const listed = tools.filter(isCandidate);
     const descriptions = await selectDescriptions(db, listed);
     index = new ToolIndex(listed.map((tool) => ({ id: toolId(tool), description: descriptions.get(tool.hash) ?? "" })));
   }
@@ -93,5 +98,6 @@ export async function indexOfCatalogue({ db }: Workspace, { id, tools }: Catalog
     if (kept >= MOST_INDEXED_TOOLS) indexes.delete(key);
     kept += size + 1;
   }
+  expiry = expiry?.refresh() ?? setTimeout(() => indexes.clear(), IDLE_MS).unref();
   return index;
 }

@@ -1,0 +1,46 @@
+import type { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
+import { InvalidInputError } from "../../support/errors.js";
+import type { PageEnv, Section } from "../visit.js";
+import { ACTIONS, type Action } from "./actions.js";
+import { OWN_ASSETS } from "./assets.js";
+import { showReview } from "./page.js";
+import type { Routes } from "./protocol.js";
+
+/** Room for the ids of some thousands of skipped turns. */
+const MAX_BODY_BYTES = 512 * 1024;
+
+const limit = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError: (c) => c.json({ error: `a request may be ${MAX_BODY_BYTES} bytes at most` }, 413),
+});
+
+/** Beside the views and not under them, so that the relative links in a reply hold where it is put. */
+function addAction<Name extends keyof Routes>(app: Hono<PageEnv>, name: Name): void {
+  const { takes, run }: Action<Name> = ACTIONS[name];
+  app.post(`/ui/review-${name}`, limit, async (c) => {
+    // A page on another site cannot send this type without asking first, and so cannot write. The host may answer
+    // that question for all its routes, so the browser's word on who is asking counts too.
+    if (!/^application\/json\s*(;|$)/i.test(c.req.header("content-type") ?? "")) {
+      throw new HTTPException(415, { message: "send it with content-type: application/json" });
+    }
+    if ((c.req.header("sec-fetch-site") ?? "same-origin") !== "same-origin") {
+      throw new HTTPException(403, { message: "only toolsight's own page may send this" });
+    }
+    const { data, error } = takes.safeParse(await c.req.json().catch(() => undefined));
+    if (!error) return c.json(await run(c.var.visit, data));
+    const [{ path = [], message = "" } = {}] = error.issues;
+    throw new InvalidInputError(`invalid request: ${path.join(".") || "the body"}: ${message}`);
+  });
+}
+
+export const REVIEW: Section = {
+  routes(app) {
+    app.get("/ui/review", showReview);
+    for (const name of ["next", "label", "withdraw", "audit", "release", "progress", "answers", "tools"] as const) {
+      addAction(app, name);
+    }
+  },
+  assets: OWN_ASSETS,
+};
