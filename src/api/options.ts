@@ -15,6 +15,8 @@ export interface Options {
   captureText?: boolean;
   /** Runs on each piece of kept text, after keys, e-mail addresses and card numbers are removed. */
   redact?: (text: string) => string;
+  /** Labels a turn when the next message turns the agent to another tool. It needs no `captureText`. Default: `true`. */
+  inferLabels?: boolean;
   /** The app's own search tools, besides those recognised: a name, or a name with a hook that reads the results. */
   searchTools?: readonly (string | SearchTool)[];
   /** Gateways such as `call_tool({ name })`, besides those recognised: a name, or a name with a hook. */
@@ -60,6 +62,7 @@ const RULES: Record<keyof Options, [test: (value: unknown) => boolean, expected:
   store: [isText, 'a path, ":memory:" or a postgres:// URL'],
   captureText: [(value) => typeof value === "boolean", "true or false"],
   redact: [isFunction, "a function"],
+  inferLabels: [(value) => typeof value === "boolean", "true or false"],
   searchTools: [namesOrHooks("results"), "a list of names, or of { name, results(output) }"],
   callTools: [namesOrHooks("tool"), "a list of names, or of { name, tool(input) }"],
   codeTools: [(value) => Array.isArray(value) && value.every(isText), "a list of names"],

@@ -9,6 +9,7 @@ import { addSwitch, listSetting, setting } from "./settings.js";
 export interface CaptureFlags {
   agent?: string;
   captureText?: boolean;
+  skipInference?: boolean;
   searchTools?: string[];
   callTools?: string[];
   codeTools?: string[];
@@ -18,6 +19,7 @@ export interface CaptureFlags {
 export function addCaptureSettings(command: Command): Command {
   command.addOption(setting("--agent <name>", "names the agent in reports and metrics"));
   addSwitch(command, "--capture-text", "keep message, query and argument text, after redaction");
+  addSwitch(command, "--skip-inference", "infer no labels from what users say next");
   return command
     .addOption(listSetting("--search-tools <names>", "the agent's own search tools, with commas between"))
     .addOption(listSetting("--call-tools <names>", "its gateways, which call another tool by name"))
@@ -27,10 +29,11 @@ export function addCaptureSettings(command: Command): Command {
 
 /** An empty variable, as Compose passes on an unset one, counts as none. */
 export function captureOptions(flags: CaptureFlags): Options {
-  const { agent, captureText, searchTools, callTools, codeTools, catalogue } = flags;
+  const { agent, captureText, skipInference, searchTools, callTools, codeTools, catalogue } = flags;
   return {
     agent: agent || undefined,
     captureText,
+    inferLabels: !skipInference,
     searchTools,
     callTools,
     codeTools,

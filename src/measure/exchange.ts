@@ -67,6 +67,37 @@ export interface ResultStep extends StepId {
 
 export type Step = SearchStep | CallStep | ResultStep;
 
+/**
+ * How a turn's message bears on a tool that the agent then called, and that the turn before did not. Its only words are
+ * those that the tools go by.
+ */
+export interface Mention {
+  tool: Tool;
+  /** Words for this tool that the message has, and that fit no tool of the turn before. */
+  named: string[];
+  /** Words for a tool of the turn before that the message turns down. */
+  rejected: string[];
+  /**
+   * In order: "I meant Slack", "on Slack", "Slack", "no, post it to Slack", "sorry, post it to Slack", "post it to
+   * Slack", and "Slack too" or whatever else accepts the turn before or takes its request back.
+   */
+  form: "repair" | "pointer" | "name" | "denial" | "hesitation" | "request" | "addition";
+  /** Words that are no filler, and are neither in the request before nor in the tools' names. */
+  newWords: number;
+  /** Of those, the ones in a clause that names the tool. */
+  newBeside: number;
+  /** Of those, numbers, dates, and what the agent passed to the tool. */
+  newDetails: number;
+  /** It is named only by a common verb. */
+  verbOnly?: true;
+  /** The message answers a question of the agent's. An `offer` names this tool. */
+  question?: "offer" | "other";
+  /** The call repeats a value from a call of the turn before. */
+  sameArguments?: true;
+  /** All this is about the message of the turn before, in which the agent called nothing. */
+  late?: true;
+}
+
 /** What the app said about an exchange, by option or by `context()`. */
 export interface Origin {
   agent: string;
@@ -109,6 +140,8 @@ export interface Exchange extends Origin {
   version?: string;
   /** A hash of the order of the tools, since a new order voids the prompt cache. */
   order?: string;
+  /** A hash of the system prompt, on an exchange that opens a turn. */
+  prompt?: string;
   /** The request offers a search that the app runs, so some tools may never reach the wire. */
   ownSearch?: true;
   /** It offers a gateway or a code tool, so the model can call tools that are not on the wire. */
@@ -129,6 +162,8 @@ export interface Exchange extends Origin {
   programs?: { tool: Tool; unseen?: true }[];
 
   steps: Step[];
+  /** For inferred labels. */
+  mentions?: Mention[];
   /** The reply needs another exchange: it calls a tool that the app runs, or it is paused. */
   awaiting?: true;
   /** Only the request of a background response; the output comes as an exchange of its own. */

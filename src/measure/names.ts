@@ -3,7 +3,7 @@ import { compareText } from "./order.js";
 import { bareTool, type Tool, toolId } from "./tool.js";
 
 /** `mcp__github__createIssue` and `github.create_issue` both give github, create, issue. */
-function wordsOf(name: string): string[] {
+export function wordsOf(name: string): string[] {
   const spaced = name.replace(/^mcp__/i, "").replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
   return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }

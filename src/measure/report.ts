@@ -74,10 +74,11 @@ export interface ReportInput {
   top: number;
 }
 
+/** Inferred labels alone measure nothing: they find few of the failures, and vouch for no success. */
 export function isMeasured(totals: Total[]): boolean {
-  return totals.some(
-    ({ name, subject, evidence }) => name === "outcome" && evidence !== "none" && subject !== "unexplained",
-  );
+  const judged = totals.some(({ name, subject }) => name === "labelSource" && subject === "judge");
+  const explained = totals.filter(({ name, subject }) => name === "outcome" && subject !== "unexplained");
+  return explained.some(({ evidence }) => evidence === "known" || (judged && evidence === "guessed"));
 }
 
 export function buildReport({ totals: all, latest, labels, faults, sample, precision, top }: ReportInput): Report {

@@ -19,6 +19,8 @@ export interface HumanTurn {
 export interface LastTurns {
   current: HumanTurn;
   earlier?: HumanTurn;
+  /** Oldest first. The first is what came before any human message. */
+  all: Omit<HumanTurn, "hash">[];
 }
 
 /** The app's answer to something that the model asked for. */
@@ -64,7 +66,7 @@ export function lastTurns(items: Item[], salt: string): LastTurns {
     const said = list.flatMap(({ text }) => text ?? []).slice(-MESSAGES_HASHED);
     return { items: [], ...list.at(-1), hash: digest(JSON.stringify([salt, ...said.map(gist)])) };
   };
-  return { current: lastOf(turns), earlier: turns.length > 1 ? lastOf(turns.slice(0, -1)) : undefined };
+  return { current: lastOf(turns), earlier: turns.length > 1 ? lastOf(turns.slice(0, -1)) : undefined, all: turns };
 }
 
 /** Text alone does not count: after a human message it is a prefill. */

@@ -17,16 +17,18 @@ import { nameOf } from "./identity.js";
 import { array } from "./json.js";
 import { leadOf, marksToFollow, replyMarks, type Setting } from "./marks.js";
 import type { Memory } from "./memory.js";
+import { promptHash } from "./prompt.js";
 import { type Item, NO_USAGE, type Reader, type WireRequest } from "./reader.js";
 import type { Route } from "./readers.js";
 import { latestResults, learnSearchTools, namedInResults, revealedBy } from "./steps.js";
 import { ToolList } from "./tool-list.js";
 import type { Revealed } from "./versions.js";
+import { type Talk, TURNS_KEPT, UNSEEN, withHistory } from "./wording/talk.js";
 
 const MAX_DANGLING = 20;
 const NO_TOOLS = new ToolList([], "request");
 
-/** All that is kept of a request while its response is awaited. It holds no part of the body. */
+/** All that is kept of a request while its response is awaited. Of the body it holds only a few short copies. */
 export interface Asked extends Setting {
   /** The request's half of the exchange. */
   exchange: Exchange;
@@ -37,6 +39,8 @@ export interface Asked extends Setting {
   foreign?: boolean;
   /** Tools that its history refers to and that it does not list, should it be refused. */
   dangling?: Tool[];
+  /** Absent with inference off. */
+  talk?: Talk;
 }
 
 /** What a request that cannot be seen comes to. */
@@ -88,6 +92,7 @@ export function ask(memory: Memory, reader: Reader, text: string | undefined, bl
     ...changesIn([...loading, { type: "load", tools: foundEarlier }], context),
     ...offers,
     ...facts,
+    prompt: opens ? promptOf(request) : undefined,
     forced: forcesCall(request, context) || undefined,
     text: opens ? memory.keep(() => current.text) : undefined,
     results: opens ? [] : latestResults(current.items, context),
@@ -95,7 +100,13 @@ export function ask(memory: Memory, reader: Reader, text: string | undefined, bl
   const setting = { history: current.hash, lead: leadOf(runsOf(items)) };
   const dangling = request.strictReferences ? unlisted(revealed.referenced, list) : undefined;
   const seedsThread = array(body.items).length > 0;
-  return { exchange, lists: context.lists, ...setting, thread, foreign, dangling, seedsThread };
+  const talk = memory.talks && withHistory(heldTalk(memory, request), turns.all.slice(-TURNS_KEPT), context);
+  return { exchange, lists: context.lists, ...setting, thread, foreign, dangling, seedsThread, talk };
+}
+
+function heldTalk(memory: Memory, { previousResponse, thread }: WireRequest): Talk {
+  const held = previousResponse ?? (holdsHistory(memory, thread) ? thread : undefined);
+  return held === undefined ? [] : (memory.talks?.get(held) ?? UNSEEN);
 }
 
 /** What the wire's lists offer besides tools: a search that the app runs, or a way to call tools that they lack. */
@@ -110,6 +121,11 @@ export function offersOf({
     ownSearch: sent.some((list) => list.ownSearch || searchTools.anyIn(list)) || undefined,
     indirect: sent.some((list) => gateways.anyIn(list) || codeTools.anyIn(list)) || undefined,
   };
+}
+
+/** A request that goes on from what the provider holds need not repeat its prompt. */
+function promptOf({ prompt = "", previousResponse, thread, storedTools }: WireRequest): string | undefined {
+  return prompt === "" && (previousResponse ?? thread ?? storedTools) ? undefined : promptHash(prompt);
 }
 
 function unlisted(tools: Tool[], list: ToolList): Tool[] | undefined {

@@ -8,6 +8,8 @@ import { type CallItem, type Item, isAction, NO_USAGE, type WireResponse } from 
 import { type Asked, offersOf } from "./request.js";
 import { stepsOf } from "./steps.js";
 import type { ToolList } from "./tool-list.js";
+import { mentionsIn } from "./wording/mentions.js";
+import { withReply } from "./wording/talk.js";
 
 export interface Observation {
   exchange: Exchange;
@@ -33,11 +35,12 @@ export function polled(memory: Memory, asked: Asked, body: Json, response: WireR
   // Every poll of a failed response is the same failure.
   if (response.state === "failed") return failed(askedWith({ id: `${id}:failed` }), "provider_error", response.usage);
   if (response.state !== "done") return undefined;
-  return answered(memory, askedWith({ opens: false, follows: [mark("id", queuedId(id))] }), body, response);
+  const continued = askedWith({ opens: false, follows: [mark("id", queuedId(id))] });
+  return answered(memory, { ...continued, talk: memory.talks?.get(queuedId(id)) }, body, response);
 }
 
 export function answered(memory: Memory, asked: Asked, body: Json, response: WireResponse): Observation {
-  const { exchange: request, thread } = asked;
+  const { exchange: request, thread, talk } = asked;
   const { state, items, usage } = response;
   const context = memory.contextWith([...asked.lists, ...memory.tools.listings(asked.lists[0], items)]);
   const lists = [...new Set(context.lists)].filter(({ catalogue }) => catalogue.tools.length > 0 || catalogue.server);
@@ -58,11 +61,14 @@ export function answered(memory: Memory, asked: Asked, body: Json, response: Wir
     marks: marksOf(responseId, asked, response),
     catalogues: lists.map(({ catalogue }) => catalogue.id),
     steps: stepsOf(items, context),
+    mentions: talk && mentionsIn(talk, items, context),
     awaiting: state !== "done" || leavesWorkForApp(items) || undefined,
     queued: state === "queued" || undefined,
     usage,
     skipped: items.filter((item) => item.type === "unknown").length || undefined,
   };
+  const chained = response.chainable && responseId && (state === "queued" ? queuedId(responseId) : responseId);
+  for (const key of [thread, chained]) if (talk && key) memory.talks?.set(key, withReply(talk, items, context));
   const pending = items.filter((item) => item.type === "call").filter(({ hosted }) => !hosted);
   return { exchange, lists, pending };
 }

@@ -1,6 +1,7 @@
 import { auditedTally } from "../measure/estimate.js";
 import type { Exchange } from "../measure/exchange.js";
 import { advance, asCounters } from "../measure/first-seen.js";
+import { turnInferred } from "../measure/inference.js";
 import { tallyExchange, tallyTurn } from "../measure/scoring.js";
 import { tagsOf } from "../measure/tags.js";
 import { DEFINITIONS, type Total } from "../measure/tally.js";
@@ -36,7 +37,8 @@ export async function deriveFromExchanges(workspace: Workspace, fresh: Exchange[
 
 /** The same for labels that were added, changed or withdrawn. */
 export async function deriveFromLabels(workspace: Workspace, ids: string[]): Promise<Total[]> {
-  return retally(workspace, await join(workspace, ids), new RollupChanges());
+  const inferredFor = ids.flatMap((id) => turnInferred(id) ?? []);
+  return retally(workspace, [...(await join(workspace, ids)), ...inferredFor], new RollupChanges());
 }
 
 /** The same for turns that earlier definitions tallied. Nothing new has happened, so no counter is told. */

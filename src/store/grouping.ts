@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { hasMentions } from "../measure/inference.js";
 import { intoTurns, type Members } from "../measure/lineage.js";
 import { byPosition } from "../measure/order.js";
 import { referencesOf } from "../measure/turn.js";
@@ -48,10 +49,15 @@ export async function regroup(workspace: Workspace, moves: Move[]): Promise<Regr
     });
   }
 
-  // A turn decides whether the one before it was abandoned.
+  // A turn decides whether the one before it was abandoned, or was redirected.
   const openers = groups.flatMap(([first]) => (first.opens ? [previousOf(first.id)] : []));
   const neighbours = await placements.load([...openers, ...moves.map((move) => move.formerPrevious)]);
   const touched = new Set([...ids, ...neighbours.map((placement) => placement.turn_id)]);
+  // An answer to the agent's question can settle that for the turn before that one too.
+  if (members.some((exchange) => hasMentions(exchange, true))) {
+    const questions = await placements.load(neighbours.map((placement) => placement.turn_id));
+    for (const { turn_id } of await placements.load(questions.map((it) => it.previous_id))) touched.add(turn_id);
+  }
   await handDown(workspace, touched);
 
   const references = await replaceReferences(workspace.db, formerReferences, groups.flatMap(referenceRows));

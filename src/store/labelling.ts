@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { expectationOf } from "../measure/expectation.js";
+import { turnInferred } from "../measure/inference.js";
 import { isWithdrawal, type Label } from "../measure/label.js";
 import { toolId } from "../measure/tool.js";
 import { deriveFromLabels } from "./derive.js";
@@ -55,7 +56,9 @@ export async function withdrawLabel(
     // Never before the label, whatever the two clocks said.
     await insertRevision(workspace.db, { id, position: Math.max(now, last?.position ?? 0), withdrawn: true });
   }
-  const status = revisions.every(isWithdrawal) ? "pending" : "withdrawn";
+  // An inferred label has no revision of its own, so its turn shows that the id is no stranger.
+  const [inferredFor] = await workspace.turns.load([turnInferred(id) ?? ""]);
+  const status = !inferredFor && revisions.every(isWithdrawal) ? "pending" : "withdrawn";
   return { result: { id, status }, firstSeen: await deriveFromLabels(workspace, [id]) };
 }
 

@@ -3,6 +3,7 @@ import { type Assessment, assess } from "../measure/assessment.js";
 import type { Catalogue } from "../measure/catalogue.js";
 import { groupBy, isDefined } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
+import { canBeRedirected, hasMentions, inferLabel, type Sequel } from "../measure/inference.js";
 import { type Label, standingLabel } from "../measure/label.js";
 import type { Members } from "../measure/lineage.js";
 import type { Carry } from "../measure/reach.js";
@@ -152,14 +153,43 @@ export class Workspace {
     await this.labels.load(rows.flatMap((row) => row.labels));
     const turns = rows.map((row) => ({ row, turn: assemble(row) }));
 
-    const emptyHanded = turns.filter(({ turn }) => endedEmptyHanded(turn)).map(({ row }) => row);
-    const followersOf = await this.followers(emptyHanded);
-    const assembleNext = await this.assembler(emptyHanded.flatMap(followersOf));
+    const open = turns.filter(({ turn }) => endedEmptyHanded(turn) || canBeRedirected(turn));
+    const followersOf = await this.followers(open.map(({ row }) => row));
+    const assembleNext = await this.assembler(open.flatMap(({ row }) => followersOf(row)));
+    const inferred = await this.#infer(open, followersOf);
     return turns.map(({ row, turn }) => {
-      const labels = row.labels.map((id) => this.labels.get(id)).filter(isDefined);
-      const calledNext = followersOf(row).flatMap((next) => assembleNext(next).calls.map((call) => call.tool));
+      const labels = [...row.labels.map((id) => this.labels.get(id)), inferred.get(row.id)].filter(isDefined);
+      const followers = endedEmptyHanded(turn) ? followersOf(row) : [];
+      const calledNext = followers.flatMap((next) => assembleNext(next).calls.map((call) => call.tool));
       return { row, turn, assessment: assess(turn, labels, calledNext) };
     });
+  }
+
+  /** The inferred label of each turn that has one, by the turn's id. The followers' exchanges are loaded. */
+  async #infer(
+    turns: Omit<JudgedTurn, "assessment">[],
+    followersOf: (row: TurnRow) => TurnRow[],
+  ): Promise<Map<string, Label>> {
+    const redirectable = turns.filter(({ turn }) => canBeRedirected(turn));
+    const followers = redirectable.flatMap(({ row }) => followersOf(row));
+    const mentions = (row: TurnRow, late: boolean): boolean => this.membersOf(row).some((it) => hasMentions(it, late));
+    const unmentioned = followers.filter((row) => !mentions(row, false));
+    const answersOf = await this.followers(unmentioned);
+    const assemble = await this.assembler([...followers, ...unmentioned.flatMap(answersOf)]);
+    const sequelsOf = (next: TurnRow): Sequel[] =>
+      mentions(next, false)
+        ? [{ next: assemble(next) }]
+        : answersOf(next)
+            .filter((answer) => mentions(answer, true))
+            .map((answer) => ({ next: assemble(next), answer: assemble(answer) }));
+
+    const labels = redirectable.flatMap(({ row, turn }) => inferLabel(turn, followersOf(row).flatMap(sequelsOf)) ?? []);
+    // A withdrawal under its id takes it back, and a label under its id takes its place.
+    const revised = await selectRevisions(
+      this.db,
+      labels.map(({ id }) => id),
+    );
+    return new Map(labels.filter(({ id }) => !revised.get(id)?.length).map((label) => [label.reference, label]));
   }
 
   async #selectTurns(ids: string[]): Promise<TurnRow[]> {

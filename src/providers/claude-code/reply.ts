@@ -4,6 +4,7 @@ import type { Tool } from "../../measure/tool.js";
 import { anthropicMessages } from "../anthropic.js";
 import { isUnique } from "../identity.js";
 import { type CallItem, type Item, NO_USAGE } from "../reader.js";
+import type { Said } from "../wording/talk.js";
 import { type Inventory, listed, SEARCH_TOOLS } from "./inventory.js";
 
 /** What a request's history would show. It never changes, so that a transcript can return to it. */
@@ -24,6 +25,8 @@ export interface Past {
 
 export interface Prompt {
   text: string | undefined;
+  /** Absent with inference off. */
+  said?: Said;
   /** A slash command, which may never reach the model. */
   command: boolean;
 }

@@ -9,6 +9,8 @@ import { type CallItem, type Item, isAction, NO_USAGE, type ResultItem } from ".
 import { offersOf } from "../request.js";
 import type { Observation } from "../response.js";
 import { latestResults, stepsOf } from "../steps.js";
+import { mentionsIn } from "../wording/mentions.js";
+import { saidIn, type Talk, UNSEEN, withMessage, withReply } from "../wording/talk.js";
 import { failureOf, isSynthetic } from "./failure.js";
 import { type Inventory, isSearch, listed, namesIn, SEARCH_TOOLS } from "./inventory.js";
 import { exchangeOf, type Past, type Prompt, type Reply } from "./reply.js";
@@ -37,6 +39,7 @@ export class Thread {
   #reply: Reply | undefined;
   /** When the model was last given something to answer. */
   #asked: number | undefined;
+  #talk: Talk | undefined;
   #position = 0;
   #failures = 0;
 
@@ -70,7 +73,8 @@ export class Thread {
   }
 
   hear(text: string | undefined, position: number, command = false): void {
-    this.prompt = { text: this.#options.memory.keep(() => text), command };
+    const { keep, talks } = this.#options.memory;
+    this.prompt = { text: keep(() => text), said: talks && saidIn(text), command };
     this.#asked = position;
   }
 
@@ -92,6 +96,7 @@ export class Thread {
   /** Goes back to an earlier point, as after a rewind. */
   restore(past: Past): void {
     this.finish();
+    if (past.previous?.id !== this.past.previous?.id) this.#talk = undefined;
     this.past = past;
   }
 
@@ -114,6 +119,9 @@ export class Thread {
     reply.awaiting ||= response.state === "paused" || message.stop_reason === "tool_use";
     reply.aborted ||= entry.aborted === true || entry.isAbortedMidStream === true;
     for (const item of response.items) this.#take(reply, item);
+    if (!this.#talk) return;
+    this.#talk = withReply(this.#talk, response.items, this.#context(reply.past));
+    if (this.past.session !== undefined) this.#options.memory.talks?.set(this.past.session, this.#talk);
   }
 
   /** The stream gives a reply's output tokens apart from its blocks. */
@@ -182,6 +190,7 @@ export class Thread {
     if (this.prompt) this.finish();
     else if (this.holding) this.#emit(false);
     const { prompt, past } = this;
+    if (prompt?.said) this.#talk = withMessage(this.#talk ?? this.#talkBefore(past), prompt.said);
     this.#position = Math.max(Math.min(this.#asked ?? position, position), this.#position + 1);
     // Some gateways number their replies.
     const id = isUnique(responseId) ? responseId : `${responseId}~${uuid}`;
@@ -209,6 +218,11 @@ export class Thread {
     this.prompt = this.#asked = undefined;
     this.#failures = 0;
     return this.#reply;
+  }
+
+  #talkBefore({ previous, resumes }: Past): Talk {
+    if (resumes !== undefined && !previous) return this.#options.memory.talks?.get(resumes) ?? UNSEEN;
+    return previous ? UNSEEN : [];
   }
 
   #take(reply: Reply, item: Item): void {
@@ -267,7 +281,9 @@ export class Thread {
     this.#load(proven);
     const lists = context.lists.filter(({ catalogue }) => catalogue.tools.length > 0);
     const catalogues = lists.map(({ catalogue }) => catalogue.id);
-    const exchange = { ...exchangeOf(reply, steps, proven), catalogues, indirect: offersOf(context).indirect };
+    const mentions = this.#talk && mentionsIn(this.#talk, reply.items, context);
+    const { indirect } = offersOf(context);
+    const exchange = { ...exchangeOf(reply, steps, proven), catalogues, indirect, mentions };
     reply.items = [];
     reply.parts++;
     this.#position = Math.max(this.#position, exchange.position);
