@@ -37,6 +37,7 @@ async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any
     label = { ...label, position: position ?? Math.max(label.position, (revisions.at(-1)?.position ?? 0) + 1) };
   }
   const fresh = await insertRevision(workspace.db, label);
+  workspace.labels.forget(id);
   const firstSeen = await deriveFromLabels(workspace, [id]);
   const standing = workspace.labels.get(id);
   const withdrawn = standing === undefined;

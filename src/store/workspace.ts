@@ -70,6 +70,10 @@ class Rows<Row> {
   delete(id: string): void {
     this.#rows.set(id, undefined);
   }
+
+  forget(id: string): void {
+    this.#rows.delete(id);
+  }
 }
 
 /** One transaction's view of the store. Writing and reading judge a turn by the same path, so they cannot differ. */

@@ -139,6 +139,15 @@ it("takes no row number for a label's id", async () => {
   expect(skips(await into.load("id,expected\na,send\n"))).toEqual([[undefined, expect.stringContaining("rename it")]]);
 });
 
+it("lets the last revision in a file stand, at the first import as at the second", async () => {
+  const into = await withTurns();
+  for (const _ of [1, 2]) {
+    await into.load("id,reference,expected\nx,a,send\nx,a,draft\ny,b,send\ny,c,send\n");
+    expect((await into.report()).labelled.outcomes).toMatchObject({ correct: 1, wrong_pick: 1 });
+    expect(Object.keys(await into.labels())).toEqual(["a", "c"]);
+  }
+});
+
 it("names the rows that may not count as they were meant", async () => {
   const into = await withTurns();
   const { doubtful } = await into.load(
