@@ -108,6 +108,9 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     label: (label) => requests.run(() => counted(store.label({ ...label, position: clock() }))),
     withdraw: (id) => requests.run(() => counted(store.withdraw(id, clock()))),
     keep,
+    means: [...settings.searchTools, ...(settings.callTools ?? []), ...(settings.codeTools ?? [])].map((each) =>
+      typeof each === "string" ? each : each.name,
+    ),
     busy: new Set(),
   };
 

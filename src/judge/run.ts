@@ -23,6 +23,8 @@ export interface Host {
   withdraw: (id: string) => Promise<unknown>;
   /** The gate that all kept text passes. */
   keep: (read: () => string | undefined) => string | undefined;
+  /** The names of the app's search, gateway and code tools. */
+  means: string[];
   /** The turns that its runs are asking about just now. */
   busy: Set<string>;
 }
@@ -118,7 +120,7 @@ export class Run {
 
   async #judge(drawn: Drawn): Promise<void> {
     const read = (searches: string[]): Promise<JudgeCase | undefined> =>
-      this.#host.run("readJudgeCase", { id: drawn.id, searches });
+      this.#host.run("readJudgeCase", { id: drawn.id, searches, means: this.#host.means });
     const first = await read([]);
     if (!first || first.candidates.length === 0 || this.#ending) return;
 

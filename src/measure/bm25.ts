@@ -62,11 +62,15 @@ export class Bm25<T> {
   search(query: string, limit = Number.POSITIVE_INFINITY): Match<T>[] {
     const scores = new Float64Array(this.#items.length);
     for (const word of this.#wordsOf(query)) {
-      for (const [index, weight] of this.#postings.get(word) ?? []) scores[index] = (scores[index] ?? 0) + weight;
+      this.#postings.get(word)?.forEach((weight, index) => (scores[index] = (scores[index] ?? 0) + weight));
     }
-    return this.#items
-      .flatMap((item, index) => (scores[index] ? [{ item, score: scores[index] }] : []))
-      .sort((a, b) => b.score - a.score)
-      .slice(0, limit);
+    // For speed: a common word matches most items, and numbers sort far faster than objects.
+    const least = limit < scores.length ? (scores.filter(Boolean).sort().at(-limit) ?? -Infinity) : -Infinity;
+    const matches: Match<T>[] = [];
+    this.#items.forEach((item, index) => {
+      const score = scores[index];
+      if (score && score >= least) matches.push({ item, score });
+    });
+    return matches.sort((a, b) => b.score - a.score).slice(0, limit);
   }
 }

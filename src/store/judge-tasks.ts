@@ -5,6 +5,7 @@ import { type Described, SHORTLIST } from "../measure/shortlist.js";
 import { type Tool, ToolSet, toolId, WHOLE_SERVER } from "../measure/tool.js";
 import type { TurnRecord } from "../measure/turn.js";
 import { digest } from "../providers/identity.js";
+import { Gateways, SearchTools } from "../providers/roles.js";
 import { selectRevisions } from "./facts.js";
 import { randomTurns } from "./random-turns.js";
 import { describe, isCandidate, shelfOf } from "./shelves.js";
@@ -88,7 +89,7 @@ function isWorthAsking({ turn, assessment }: JudgedTurn, reviewed: boolean): boo
 /** `undefined` if the turn is gone, or another run has asked about it since the draw. */
 async function readJudgeCase(
   workspace: Workspace,
-  { id, searches }: { id: string; searches: string[] },
+  { id, searches, means }: { id: string; searches: string[]; means: string[] },
 ): Promise<JudgeCase | undefined> {
   const labelId = labelIdOf(id);
   const turn = await turnOf(workspace, id);
@@ -99,9 +100,11 @@ async function readJudgeCase(
   const before = await turnBefore(workspace, id);
   const lists = [...(await workspace.catalogues(turn.exchanges.flatMap(({ catalogues }) => catalogues))).values()];
   const isSmall = ({ source, tools }: Catalogue): boolean => source === "request" && tools.length <= SMALL_LIST;
-  const exists = (tool: Tool): boolean => tool.name !== WHOLE_SERVER && reach.standing(tool).inCatalogue;
+  const isMeans = meansOf(turn, means);
+  const mayBeNeeded = (tool: Tool): boolean =>
+    tool.name !== WHOLE_SERVER && reach.standing(tool).inCatalogue && !isMeans(tool);
   const described = async (tools: Iterable<Tool>): Promise<Described[]> => {
-    const real = uniqueBy(reach.candidates([...tools]), toolId).filter(exists);
+    const real = uniqueBy(reach.candidates([...tools]), toolId).filter(mayBeNeeded);
     const entries = real.map((tool) => reach.entry(toolId(tool)) ?? tool);
     return [...(await describe(workspace.db, entries)).keys()];
   };
@@ -123,12 +126,22 @@ async function readJudgeCase(
     labelId,
     request,
     before: before && { request: before.first.text, called: toolsCalled(before).map(toolId) },
-    candidates: tools.filter(exists),
+    candidates: tools.filter(mayBeNeeded),
     whole,
     hidden: reach.hiddenCatalogue,
     called: toolsCalled(turn).map(toolId),
     builtinCalled: [...new ToolSet(turn.builtinCalls.map(({ tool }) => tool))].map(toolId),
   };
+}
+
+/** The app's own search, gateway and code tools are listed like any other, and no call of one meets a need. */
+function meansOf({ exchanges, called, unseenCalls }: TurnRecord, declared: string[]): (tool: Tool) => boolean {
+  const roles = exchanges.some(({ ownSearch, indirect }) => ownSearch ?? indirect)
+    ? [new SearchTools(declared), new Gateways([])]
+    : [];
+  const answered = new ToolSet(exchanges.slice(1).flatMap(({ results }) => results.flatMap(({ tool }) => tool ?? [])));
+  return (tool) =>
+    !called.has(tool) && ((answered.has(tool) && !unseenCalls.has(tool)) || roles.some((role) => role.has(tool)));
 }
 
 async function turnOf(workspace: Workspace, id: string): Promise<TurnRecord | undefined> {
