@@ -4,12 +4,13 @@ import { type Tool, toolId } from "../measure/tool.js";
 import { count, moment, percent } from "./format.js";
 import { useVisit } from "./visit.js";
 
-export type BasisName = "estimated" | "labelled" | "assumed" | "label-free";
+export type BasisName = "estimated" | "labelled" | "assumed" | "probe" | "label-free";
 
 export const BASIS_NOTES: Record<BasisName, string> = {
   estimated: "From random audits: the best estimate of the truth.",
   labelled: "Labelled turns only. Too low where users mostly report failures.",
   assumed: "All turns, taking silence for success. A ceiling.",
+  probe: "Probe turns, whose needs are known.",
   "label-free": "Seen in the traffic itself. It needs no label.",
 };
 

@@ -49,7 +49,8 @@ export function timeIn(query: Query, name: string, now: number): number | undefi
 
 function parseTime(text: string, now: number): number {
   if (text === "now") return now;
-  if (/^\d+$/.test(text)) return Number(text);
+  // Ten digits are seconds, as Prometheus gives them: as milliseconds they would be in 1970.
+  if (/^\d+$/.test(text)) return Number(text) * (text.length === 10 ? 1000 : 1);
   const [, amount, unit = ""] = /^(?:now-)?(\d+)([mhdw])$/i.exec(text) ?? [];
   if (amount !== undefined) return now - Number(amount) * (UNITS[unit.toLowerCase()] ?? 0);
   // The page shows UTC, so a time with no zone is UTC too. An unescaped + arrives as a space.

@@ -1,5 +1,6 @@
+import { INSIGHT } from "./insight/index.js";
 import { REVIEW } from "./review/index.js";
 import { TURNS } from "./turns/index.js";
 import type { Section } from "./visit.js";
 
-export const SECTIONS: Section[] = [TURNS, REVIEW];
+export const SECTIONS: Section[] = [INSIGHT, TURNS, REVIEW];

@@ -1,0 +1,94 @@
+import { groupBy } from "../../measure/collections.js";
+import { END_OF_TIME, timeAt } from "../../measure/order.js";
+import type { CountName, Total } from "../../measure/tally.js";
+import { DAY, HOUR } from "../../watch/readings.js";
+import { FINEST_GRAIN, GRAINS, positionsOf } from "../rollups.js";
+import type { Db } from "../schema.js";
+import type { Selection } from "../store.js";
+
+const STEPS = [
+  ...[1, 3, 6].map((times) => times * FINEST_GRAIN),
+  ...[1, 2, 3, 6, 12].map((times) => times * HOUR),
+  ...[1, 2, 7, 14, 28, 91, 364].map((times) => times * DAY),
+];
+
+/** Epoch milliseconds. `to` is not included. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** A span, to be cut at every multiple of `step`. */
+export interface Axis extends Span {
+  step: number;
+}
+
+export interface Bucket extends Span {
+  totals: Total[];
+}
+
+export interface SeriesRequest {
+  section: number;
+  /** Default: all of the section. */
+  names?: CountName[];
+  /** Only the counts whose subject ends with this tool. */
+  tool?: string;
+  /** Keeps this apart. The rest of the slice is added up. */
+  by?: "model" | "catalogue";
+}
+
+/** From the first turn of a selection to just after its last. */
+export async function selectExtent(db: Db, selection: Selection): Promise<Span | undefined> {
+  const [from, to] = positionsOf(selection);
+  const turns = db
+    .selectFrom("toolsight_turns")
+    .select("position")
+    .where((eb) => eb.and({ probe: Number(selection.probes), agent: selection.agent }))
+    .where("position", ">=", from)
+    .where("position", "<", to)
+    .limit(1);
+  const first = await turns.orderBy("position").executeTakeFirst();
+  const last = first && (await turns.orderBy("position", "desc").executeTakeFirst());
+  return first && last && { from: timeAt(first.position), to: timeAt(last.position) + 1 };
+}
+
+/** The shortest round step that cuts a span into no more than so many parts. */
+export function axisOf({ from, to }: Span, parts: number): Axis {
+  return { from, to, step: STEPS.find((step) => (to - from) / step <= parts) ?? END_OF_TIME };
+}
+
+/** Few enough parts for each to hold some trials, and enough of them to show a step. */
+export function partsFor(trials: number, each = 25): number {
+  return Math.min(48, Math.max(8, trials / each));
+}
+
+/** The buckets that hold anything, oldest first. The two at the ends may reach a little past the axis. */
+export async function selectSeries(
+  db: Db,
+  { agent, probes }: Selection,
+  { from, to, step }: Axis,
+  { section, names, tool, by }: SeriesRequest,
+): Promise<Bucket[]> {
+  const grain = GRAINS.find((each) => step % each === 0) ?? FINEST_GRAIN;
+  const columns = ["bucket", "evidence", "name", "subject", ...(by ? [by] : [])] as const;
+  let query = db
+    .selectFrom("toolsight_rollups")
+    .select(columns)
+    .select((eb) => eb.fn.sum<number>("value").as("value"))
+    .where((eb) => eb.and({ grain: grain / 1000, section, probe: Number(probes), agent }))
+    .where("bucket", ">=", Math.floor(from / grain) * grain)
+    .where("bucket", "<", Math.ceil(to))
+    .groupBy(columns)
+    .orderBy("bucket");
+  if (names) query = query.where("name", "in", names);
+  // The two databases differ on case and escapes, so this only narrows the rows, and the filter below decides.
+  if (tool !== undefined) query = query.where("subject", "like", `%\t${tool.replace(/[\\%]/g, "_")}`);
+  const rows = (await query.execute()).filter(({ subject }) => tool === undefined || subject.endsWith(`\t${tool}`));
+
+  const unsliced = { agent: agent ?? "", model: "", mode: "", catalogue: "", probe: probes };
+  return [...groupBy(rows, ({ bucket }) => Math.floor(bucket / step) * step)].map(([start, group]) => ({
+    from: start,
+    to: start + step,
+    totals: group.map((row) => Object.assign({ ...unsliced }, row)),
+  }));
+}
