@@ -177,9 +177,10 @@ export class Workspace {
     const redirectable = turns.filter(({ turn }) => canBeRedirected(turn));
     const followers = redirectable.flatMap(({ row }) => followersOf(row));
     const mentions = (row: TurnRow, late: boolean): boolean => this.membersOf(row).some((it) => hasMentions(it, late));
-    const unmentioned = followers.filter((row) => !mentions(row, false));
-    const answersOf = await this.followers(unmentioned);
-    const assemble = await this.assembler([...followers, ...unmentioned.flatMap(answersOf)]);
+    const calls = ({ steps }: Exchange): boolean => steps.some(({ type }) => type === "call");
+    const questions = followers.filter((row) => !this.membersOf(row).some(calls));
+    const answersOf = await this.followers(questions);
+    const assemble = await this.assembler([...followers, ...questions.flatMap(answersOf)]);
     const sequelsOf = (next: TurnRow): Sequel[] =>
       mentions(next, false)
         ? [{ next: assemble(next) }]

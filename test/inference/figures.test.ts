@@ -22,7 +22,7 @@ async function sharesOf(title, cases) {
 }
 
 it.each(variants(false, true))(
-  "finds 70%% of plain redirections (arguments: %s)",
+  "finds 70 in 100 plain redirections (arguments: %s)",
   { timeout: TIMEOUT },
   async (repeat) => {
     const shares = await sharesOf(`redirections, arguments ${repeat}`, written(repeat).redirections);
@@ -31,7 +31,7 @@ it.each(variants(false, true))(
 );
 
 it.each(variants(true, false))(
-  "passes over 95%% of hard negatives (arguments: %s)",
+  "passes over 95 in 100 hard negatives (arguments: %s)",
   { timeout: TIMEOUT },
   async (repeat) => {
     const shares = await sharesOf(`hard negatives, arguments ${repeat}`, written(repeat).negatives);
@@ -49,7 +49,7 @@ describeWithShared("data/follow-ups", "on human dialogues", () => {
   ];
 
   it.each(variants(hardest, ...others))(
-    "fires on at most 2%% of other follow-ups: %j",
+    "fires on at most 2 in 100 other follow-ups: %j",
     { timeout: TIMEOUT },
     async (variant) => {
       const rows = dialogues("follow-ups", variant).filter(({ label }) => /not_correction|user_revises/.test(label));
