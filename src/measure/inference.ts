@@ -29,7 +29,7 @@ export interface Sequel {
   answer?: TurnRecord;
 }
 
-export function inferredId(turn: string): string {
+function inferredId(turn: string): string {
   return `${PREFIX}${turn}`;
 }
 
