@@ -1,8 +1,9 @@
 import { assemble } from "../api/create.js";
 import type { Toolsight } from "../api/toolsight.js";
+import { alertPath } from "../demo/alert.js";
 import { CATALOGUE, DEPLOY } from "../demo/catalogue.js";
 import { Clock } from "../demo/clock.js";
-import { DAYS_SINCE_DEPLOY, fillHistory, HISTORY_DAYS, type History, runLive } from "../demo/scenario.js";
+import { fillHistory, HISTORY_DAYS, type History, runLive } from "../demo/scenario.js";
 import { type Episode, Simulation } from "../demo/simulation.js";
 import { trueRecall } from "../demo/truth.js";
 import type { Report } from "../measure/report.js";
@@ -53,7 +54,7 @@ async function play(sight: Toolsight, clock: Clock, json: boolean, url: string |
     console.log(json ? JSON.stringify(report, null, 2) : formatReport(report));
     tell(truth(history, report));
     if (!url) return;
-    tell(invitation(url));
+    tell(invitation(url, await alertPath(sight)));
     await runLive(simulation, signal);
   } finally {
     await simulation.close();
@@ -70,7 +71,7 @@ function introduction(): string[] {
     "toolsight demo: the model, the tools and the users are all simulated. No key, no network.",
     ...paragraph(
       `An office assistant searches ${CATALOGUE.length} tools, and its users correct some of its mistakes. ` +
-        `${DAYS_SINCE_DEPLOY} days ago a deploy added ${DEPLOY.thief}, which steals requests from ${DEPLOY.victim}. ` +
+        `A day ago a deploy added ${DEPLOY.thief}, which steals requests from ${DEPLOY.victim}. ` +
         `Here is what toolsight makes of the last ${HISTORY_DAYS} days, without being told.`,
     ),
     "",
@@ -99,12 +100,13 @@ function truth({ before, after }: History, { labelled, assumed }: Report): strin
   ];
 }
 
-function invitation(url: string): string[] {
+function invitation(url: string, alert: string): string[] {
   return [
     "",
     `Serving ${url} with live simulated traffic. Ctrl-C stops it.`,
     ...table("ll", [
-      ["Missed searches", `${url}/v1/turns?outcome=not_retrieved&limit=3`],
+      ["The alert's link", `${url}${alert}`],
+      ["The page", `${url}/ui`],
       ["The report as JSON", `${url}/v1/report`],
       ["Prometheus metrics", `${url}/metrics`],
     ]),

@@ -1,5 +1,5 @@
 import { assembleParts } from "../api/create.js";
-import { startProxy } from "../proxy/proxy.js";
+import { type ProxyOptions, servesPage, startProxy } from "../proxy/proxy.js";
 import { setUpLines } from "../proxy/set-up.js";
 import { enableTraceContext } from "../proxy/trace.js";
 import { parseUpstreams, type Upstream } from "../proxy/upstream.js";
@@ -15,7 +15,7 @@ export interface ProxyFlags extends ServeFlags, CaptureFlags {
 }
 
 export async function proxy(flags: ProxyFlags): Promise<void> {
-  const { store, port } = flags;
+  const { store, port, traceUrl } = flags;
   // To Node, an empty host is every address.
   const host = flags.host?.trim().replace(/^\[(.+)\]$/, "$1") || LOOPBACK;
   const upstreams = parseUpstreams(flags.upstream ?? []);
@@ -28,9 +28,10 @@ export async function proxy(flags: ProxyFlags): Promise<void> {
   await withParts(
     (onWarning) => assembleParts({ ...options, store, onWarning }, { proxied: true }),
     async (parts) => {
-      const listener = await onPort(port, startProxy(parts, { upstreams, port, host }));
+      const serving = { upstreams, port, host, traceUrl };
+      const listener = await onPort(port, startProxy(parts, serving));
       const stopped = untilStopped();
-      console.log(greeting(listener.url, isLoopback(host), upstreams));
+      console.log(greeting(listener.url, serving));
       await stopped;
       console.log("Stopping once the calls under way have finished. A second signal stops at once.");
       await listener.close();
@@ -43,10 +44,14 @@ function isOwnAddress({ url }: Upstream, port: number): boolean {
   return url.port === String(port) && [LOOPBACK, "localhost", "0.0.0.0"].includes(url.hostname);
 }
 
-function greeting(url: string, isPrivate: boolean, upstreams: Upstream[]): string {
-  const routes = isPrivate
+function greeting(url: string, options: ProxyOptions): string {
+  const { host = LOOPBACK, upstreams } = options;
+  const page = servesPage(options) ? `\nThe page is at ${url}/ui` : "";
+  const routes = isLoopback(host)
     ? "/metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels"
-    : "/metrics, /healthz. The API is off, since other hosts can reach this address.";
+    : "/metrics, /healthz. The API is off, since other hosts can reach this address, and so is the page.";
   const local = url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, `//${LOOPBACK}:`);
-  return [`Serving ${url}: ${routes}`, ...upstreams.map((each) => setUpLines(local, each).join("\n"))].join("\n\n");
+  return [`Serving ${url}: ${routes}${page}`, ...upstreams.map((each) => setUpLines(local, each).join("\n"))].join(
+    "\n\n",
+  );
 }

@@ -1,29 +1,31 @@
 import type { Toolsight } from "../api/toolsight.js";
 import { createToolsight } from "../index.js";
-import { createApp } from "../server/app.js";
+import { type AppOptions, createApp } from "../server/app.js";
 import { type Listener, listen } from "../server/listen.js";
 import { messageOf } from "../support/errors.js";
 import { withToolsight } from "./open.js";
 
-export interface ServeFlags {
+export interface ServeFlags extends AppOptions {
   store: string;
   port: number;
 }
 
-export async function serve({ store, port }: ServeFlags): Promise<void> {
+export async function serve({ store, port, traceUrl }: ServeFlags): Promise<void> {
   await withToolsight(
     (onWarning) => createToolsight({ store, onWarning }),
     async (sight) => {
-      const listener = await startServer(sight, port);
+      const listener = await startServer(sight, port, { traceUrl });
       console.log(`Serving ${listener.url}: /metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels`);
+      console.log(`The page is at ${listener.url}/ui`);
       await untilStopped();
       await listener.close();
     },
   );
 }
 
-export function startServer(sight: Toolsight, port: number): Promise<Listener> {
-  return onPort(port, listen(createApp(sight), port));
+export function startServer(sight: Toolsight, port: number, options?: AppOptions): Promise<Listener> {
+  const app = createApp(sight, options).get("/", (c) => c.redirect(`ui${new URL(c.req.url).search}`));
+  return onPort(port, listen(app, port));
 }
 
 /** Says what to do about a port that cannot be had. */

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { isTraceUrl } from "../support/trace-url.js";
 
 const DEFAULT_PORT = 7117;
 const UNITS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -41,6 +42,15 @@ export function portSetting(place = "127.0.0.1"): Option {
       if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Expected 0 to 65535.");
       return Number(text);
     });
+}
+
+export function traceUrlSetting(): Option {
+  return setting("--trace-url <template>", "link each turn to its trace, as in https://host/trace/{traceId}").argParser(
+    (text) => {
+      if (!isTraceUrl(text)) throw new InvalidArgumentError("Expected an http(s) URL with {traceId} in it.");
+      return text;
+    },
+  );
 }
 
 export function timeSetting(flag: string, description: string): Option {

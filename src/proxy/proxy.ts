@@ -3,7 +3,8 @@ import type { Duplex } from "node:stream";
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
-import { createApp } from "../server/app.js";
+import { createApi } from "../server/api.js";
+import { type AppOptions, createApp } from "../server/app.js";
 import { isLoopback, type Listener, LOOPBACK, listen } from "../server/listen.js";
 import { messageOf } from "../support/errors.js";
 import { redact } from "../support/redact.js";
@@ -19,7 +20,7 @@ import { type Recorders, Witness } from "./witness.js";
 const OPEN_ROUTES = new Set(["/healthz", "/metrics", "/runbook"]);
 const API_IS_OFF = "the API checks no credentials, so it is off on this address; run toolsight serve on the same store";
 
-export interface ProxyOptions {
+export interface ProxyOptions extends AppOptions {
   upstreams: Upstream[];
   port: number;
   host?: string;
@@ -56,7 +57,7 @@ export async function startProxy(recorders: Recorders, options: ProxyOptions): P
   };
 
   const app = new Hono<{ Bindings: HttpBindings }>();
-  app.route("/", ownRoutes(recorders, isLoopback(host)));
+  app.route("/", ownRoutes(recorders, options));
   app.all("*", async (c) => {
     const { incoming, outgoing } = c.env;
     const refusal = await forward(incoming, (target) => {
@@ -80,9 +81,14 @@ export async function startProxy(recorders: Recorders, options: ProxyOptions): P
   return { url: listener.url, close: () => listener.close().finally(() => connections.close()) };
 }
 
-function ownRoutes({ sight }: Recorders, isPrivate: boolean): Hono {
-  const api = createApp(sight);
-  if (isPrivate) return api;
+/** Off loopback the page would show text to anyone, and an upstream named `ui` has the page's paths. */
+export function servesPage({ host = LOOPBACK, upstreams }: ProxyOptions): boolean {
+  return isLoopback(host) && !upstreams.some(({ prefix }) => prefix === "/ui");
+}
+
+function ownRoutes({ sight }: Recorders, options: ProxyOptions): Hono {
+  const api = servesPage(options) ? createApp(sight, options) : createApi(sight);
+  if (isLoopback(options.host ?? LOOPBACK)) return api;
   const guarded = new Hono();
   for (const { method, path } of api.routes) {
     if (!OPEN_ROUTES.has(path)) guarded.on(method, path, (c) => c.json({ error: API_IS_OFF }, 403));

@@ -1,14 +1,7 @@
-import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
-import { HTTPException } from "hono/http-exception";
+import type { Hono } from "hono";
 import type { Toolsight } from "../api/toolsight.js";
-import { isObject, type Json } from "../providers/json.js";
-import { InvalidInputError, messageOf } from "../support/errors.js";
+import { createApi } from "./api.js";
 import { addPage } from "./page.js";
-
-const MAX_BODY_BYTES = 64 * 1024;
-const PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
-const OPEN_METRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 export interface AppOptions {
   /** Where a turn's trace can be seen, such as `https://jaeger.example.com/trace/{traceId}`. Default: no links. */
@@ -22,68 +15,7 @@ export interface AppOptions {
  * app.route("/toolsight", createApp(sight));
  */
 export function createApp(sight: Toolsight, { traceUrl }: AppOptions = {}): Hono {
-  const app = new Hono();
-
-  app.get("/healthz", (c) => c.json({ status: "ok" }));
-  app.get("/metrics", async (c) => {
-    const text = await sight.metrics();
-    return c.body(text, 200, { "content-type": text.endsWith("# EOF\n") ? OPEN_METRICS : PROMETHEUS_TEXT });
-  });
-  app.get("/runbook", async (c) => c.html(await (await import("./runbook.js")).runbookPage()));
-  app.get("/v1/report", async (c) => c.json(await sight.report(queryOf(c))));
-  app.get("/v1/turns", async (c) => c.json(await sight.turns(queryOf(c))));
-  app.post("/v1/labels", limit("a label"), async (c) => {
-    const { reference, confirmed = false, ...label } = await bodyOf(c, "label");
-    if (typeof reference !== "string") {
-      throw new InvalidInputError("invalid label: reference: expected a response id, tool-call id, trace id or key");
-    }
-    if (typeof confirmed !== "boolean") throw new InvalidInputError("invalid label: confirmed: expected true or false");
-    return c.json(await (confirmed ? sight.confirm(reference, label) : sight.correct(reference, label)));
-  });
-  app.delete("/v1/labels/:id", async (c) => c.json(await sight.withdraw(c.req.param("id"))));
-  app.post("/v1/audits", limit("an audit"), async (c) => {
-    const { count, ...query } = await bodyOf(c, "audit");
-    if (typeof count !== "number") throw new InvalidInputError("invalid audit: count: expected how many turns to draw");
-    return c.json({ items: await sight.audit(count, query) });
-  });
+  const app = createApi(sight);
   addPage(app, sight, traceUrl);
-
-  // By name, because the app and the toolsight may come from two copies of this package.
-  app.onError((error, c) => {
-    const status = error instanceof HTTPException ? error.status : error.name === "InvalidInputError" ? 400 : 503;
-    return c.json({ error: messageOf(error) }, status);
-  });
   return app;
-}
-
-function limit(what: string): MiddlewareHandler {
-  return bodyLimit({
-    maxSize: MAX_BODY_BYTES,
-    onError: (c) => c.json({ error: `${what} may be ${MAX_BODY_BYTES} bytes at most` }, 413),
-  });
-}
-
-async function bodyOf(c: Context, what: "label" | "audit"): Promise<Json> {
-  // A page on another site cannot send this type without asking first, and so cannot write.
-  if (!/^application\/json\s*(;|$)/i.test(c.req.header("content-type") ?? "")) {
-    throw new HTTPException(415, { message: `send the ${what} with content-type: application/json` });
-  }
-  const body: unknown = await c.req.json().catch((error: unknown) => {
-    if (!(error instanceof SyntaxError)) throw error;
-    throw new InvalidInputError(`invalid ${what}: the body is not a JSON object: ${error.message}`);
-  });
-  if (!isObject(body)) throw new InvalidInputError(`invalid ${what}: the body is not a JSON object`);
-  // Other languages write an absent field as null.
-  return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
-}
-
-/** Gives each parameter its type where it has one. The library's own checks then name whatever is wrong. */
-function queryOf(c: Context): Json {
-  const typed = ([key, value = ""]: [string, string | undefined]): [string, unknown] => {
-    if (key === "agent" || key === "cursor") return [key, value];
-    if (value === "true" || value === "false") return [key, value === "true"];
-    // An unescaped + in a time zone arrives as a space.
-    return [key, /^\d+$/.test(value) ? Number(value) : value.replace(/ (?=\d\d:\d\d$)/, "+")];
-  };
-  return Object.fromEntries(Object.entries(c.req.query()).map(typed));
 }

@@ -2,15 +2,18 @@ import type { Command } from "commander";
 import { DEFAULT_STORE } from "../../store/location.js";
 import { addCaptureSettings } from "../capture-settings.js";
 import type { ProxyFlags } from "../proxy.js";
-import { listSetting, portSetting, setting, storeSetting } from "../settings.js";
+import { listSetting, portSetting, setting, storeSetting, traceUrlSetting } from "../settings.js";
 
 export function addProxy(program: Command): void {
   const command = program
     .command("proxy")
-    .description("record an agent in any language: forward its model calls, and serve the metrics and the API")
+    .description(
+      "record an agent in any language: forward its model calls, and serve the page, the metrics and the API",
+    )
     .addOption(listSetting("--upstream <url>", "the provider's URL; for several, repeat as name=URL, served at /name"))
     .addOption(storeSetting(DEFAULT_STORE))
     .addOption(setting("--host <address>", "listen here, not on 127.0.0.1; off loopback, the API is off"))
-    .addOption(portSetting("the host"));
+    .addOption(portSetting("the host"))
+    .addOption(traceUrlSetting());
   addCaptureSettings(command).action(async (flags: ProxyFlags) => (await import("../proxy.js")).proxy(flags));
 }
