@@ -5,6 +5,7 @@ import { defineConfig } from "vitest/config";
 const SLOW: Record<string, string> = {
   package: "test/package/*.check.ts",
   detection: "test/watch/*.check.ts",
+  estimates: "test/estimates/*.check.ts",
   import: "test/transfer/*.check.ts",
 };
 

@@ -32,6 +32,7 @@ groups:
             For agent {{ $labels.agent }}, the share of turns that had the tools of server {{ $suspect }} fell from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} turns lacked half or more of them (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Check that this server is up and that the agent can list its tools.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightservervanished'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-tools{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="server_tools"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - alert: ToolsightSearchingStopped
         expr: |-
           (
@@ -60,6 +61,7 @@ groups:
             For agent {{ $labels.agent }}, the share of turns that search for a tool fell from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} turns made no search (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Worst model: {{ $suspect }}. Check that requests still carry the search tool, then the prompt and model.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightsearchingstopped'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-overview{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="searching"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - alert: ToolsightRecallDrop
         expr: |-
           (
@@ -88,6 +90,7 @@ groups:
             For agent {{ $labels.agent }}, retrieval recall fell from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} needed tools were not found (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Worst tool: {{ $suspect }}. Check what changed in tool names, descriptions or the search.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightrecalldrop'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-overview{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="retrieval_recall"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - alert: ToolsightSelectionAccuracyDrop
         expr: |-
           (
@@ -116,6 +119,7 @@ groups:
             For agent {{ $labels.agent }}, selection accuracy fell from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} needed tools were offered and not called (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Worst tool: {{ $suspect }}. Check what changed in the prompt or model, and what is called in its place.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightselectionaccuracydrop'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-overview{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="selection_accuracy"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - alert: ToolsightToolCollapse
         expr: |-
           (
@@ -144,6 +148,7 @@ groups:
             For agent {{ $labels.agent }}, {{ if eq $top.Labels.check "tool_recall" }}retrieval recall{{ else }}selection accuracy{{ end }} of tool {{ $suspect }} fell from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} needs for it failed (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Check its name and description, and any new tool that resembles it.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsighttoolcollapse'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-tools{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check=~"tool_recall|tool_selection"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
   - name: toolsight-warnings
     interval: 1m
     rules:
@@ -174,6 +179,7 @@ groups:
             For agent {{ $labels.agent }}, the share of searching turns with a look-alike ranked first rose from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} turns had one (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Worst look-alike: {{ $suspect }}. Narrow its name and description.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightlookalikesurge'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-tools{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="lookalikes"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - alert: ToolsightNeedlessTools
         expr: |-
           (
@@ -201,6 +207,7 @@ groups:
             For agent {{ $labels.agent }}, the share of turns that needed no tool, yet found or called one, rose from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} turns did so (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Worst tool: {{ $suspect }}. Narrow its description, and check what the prompt says about using tools.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightneedlesstools'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-overview{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="no_tool_requests"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - alert: ToolsightAbandonedTurnsRising
         expr: |-
           (
@@ -228,6 +235,7 @@ groups:
             For agent {{ $labels.agent }}, the share of searching turns that end with no call rose from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} turns ended so (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Worst model: {{ $suspect }}. Read some of these turns to see what was wanted.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightabandonedturnsrising'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-overview{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="abandoned_turns"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - alert: ToolsightEmptySearchesRising
         expr: |-
           (
@@ -255,6 +263,7 @@ groups:
             For agent {{ $labels.agent }}, the share of searching turns with an empty search rose from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} turns had one (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Worst model: {{ $suspect }}. Check the search index, and how the model words its queries.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightemptysearchesrising'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-overview{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="empty_searches"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - alert: ToolsightFailedSearchesRising
         expr: |-
           (
@@ -282,6 +291,7 @@ groups:
             For agent {{ $labels.agent }}, the share of searching turns with a failed search rose from {{ $before }} to {{ $after }}. Since {{ $since.Format "2 Jan 15:04 MST" }}, {{ $events }} of {{ $trials }} turns had one (basis: {{ $info.Labels.basis }}{{ if eq $info.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). Worst model: {{ $suspect }}. Check the search back end or the provider's status.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightfailedsearchesrising'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-overview{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}/changes?agent={{ urlquery $labels.agent }}{{ with printf `topk(1, toolsight_change_evidence_ratio{agent=%q, check="failed_searches"})` $labels.agent | query | first }}&check={{ .Labels.check }}{{ range printf `1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})` $labels.agent .Labels.check | query }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}'
       - record: global:toolsight_retrieval_recall_floor:ratio
         expr: vector(0.8)
       - record: agent_basis:toolsight_retrieval_recall_high_ratio:max1d
@@ -289,6 +299,9 @@ groups:
           (
             max by (agent, basis) (toolsight_retrieval_recall_high_ratio{window="1d", basis="probe"})
             and max by (agent, basis) (toolsight_retrieval_recall_denominator{window="1d", basis="probe"}) >= 50
+          ) or on (agent) (
+            max by (agent, basis) (toolsight_retrieval_recall_high_ratio{window="1d", basis="estimated"})
+            and on (agent) max by (agent) (toolsight_audit_sample{window="1d", rate="retrieval_recall"}) >= 50
           ) or on (agent) (
             max by (agent, basis) (toolsight_retrieval_recall_high_ratio{window="1d", basis="assumed"})
             and max by (agent, basis) (toolsight_retrieval_recall_denominator{window="1d", basis="assumed"}) >= 50
@@ -312,3 +325,4 @@ groups:
             For agent {{ $labels.agent }}, retrieval recall is {{ $day }} over the last day, against {{ $week }} over the week. With {{ $needs }} needs it is at best {{ $best | value | printf "%.1f%%" }}, under the floor of {{ $floor }} (basis: {{ $best.Labels.basis }}{{ if eq $best.Labels.basis "assumed" }}, which counts unreported failures as successes{{ end }}). {{ range $worst }}Worst tool in real traffic: {{ .Labels.tool }}. {{ end }}Mend the names and descriptions of the most missed tools.
           runbook_url: '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}#toolsightrecallunderfloor'
           dashboard_url: '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}/d/toolsight-tools{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}'
+          page_url: '{{ or $externalLabels.toolsight_page "http://127.0.0.1:7117/ui" }}?agent={{ urlquery $labels.agent }}'

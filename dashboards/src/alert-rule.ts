@@ -1,3 +1,5 @@
+import { PAGE } from "./links.js";
+
 export interface RecordingRule {
   record: string;
   expr: string;
@@ -9,7 +11,7 @@ export interface AlertRule {
   for: string;
   keep_firing_for?: string;
   labels: { severity: "critical" | "warning" };
-  annotations: Record<"summary" | "description" | "runbook_url" | "dashboard_url", string>;
+  annotations: Record<"summary" | "description" | "runbook_url" | "dashboard_url", string> & { page_url?: string };
 }
 
 export interface RuleGroup {
@@ -29,10 +31,13 @@ export interface Alert {
   variables?: Record<string, string>;
   description: string;
   dashboard: "overview" | "tools" | "health";
+  /** For an alert about one agent: the view of toolsight's page that explains it, and any more of its query. */
+  view?: [path: string, more?: string];
 }
 
 const RUNBOOK = '{{ or $externalLabels.toolsight_runbook "http://127.0.0.1:7117/runbook" }}';
 const GRAFANA = '{{ or $externalLabels.toolsight_grafana "http://127.0.0.1:3000" }}';
+const PAGE_URL = `{{ or $externalLabels.toolsight_page "${PAGE}" }}`;
 const OF_AGENT = "{{ with $labels.agent }}?var-agent={{ urlquery . }}{{ end }}";
 
 export function alertRule(alert: Alert): AlertRule {
@@ -48,6 +53,7 @@ export function alertRule(alert: Alert): AlertRule {
       description: lines(...variables, alert.description),
       runbook_url: `${RUNBOOK}#${alert.name.toLowerCase()}`,
       dashboard_url: `${GRAFANA}/d/toolsight-${alert.dashboard}${OF_AGENT}`,
+      page_url: alert.view && `${PAGE_URL}${alert.view[0]}?agent={{ urlquery $labels.agent }}${alert.view[1] ?? ""}`,
     },
   };
 }

@@ -133,9 +133,20 @@ function changeRule(alert: ChangeAlert, severity: "critical" | "warning", rivals
   const check = `check${checks.length > 1 ? "=~" : "="}"${checks.join("|")}"`;
   const evidence = `max by (agent) (toolsight_change_evidence_ratio{${check}})`;
   const gauge = (suffix: string, scale = ""): string => query(`${scale}toolsight_change_${suffix}%s`, "$of");
+  const top = `${query(`topk(1, toolsight_change_evidence_ratio{agent=%q, ${check}})`, "$labels.agent")} | first`;
+  // With its onset, the link still shows the incident after it is over.
+  const onset = query(
+    "1000 * max(toolsight_change_start_timestamp_seconds{agent=%q, check=%q})",
+    "$labels.agent",
+    ".Labels.check",
+  );
   return alertRule({
     ...alert,
     severity,
+    view: [
+      "/changes",
+      `{{ with ${top} }}&check={{ .Labels.check }}{{ range ${onset} }}&since={{ printf "%.0f" .Value }}{{ end }}{{ end }}`,
+    ],
     expr: lines(
       "(",
       `  ${evidence} >= ${FIRE_AT}`,
@@ -150,7 +161,7 @@ function changeRule(alert: ChangeAlert, severity: "critical" | "warning", rivals
     keepFiringFor: "30m",
     variables: {
       // Replicas are scraped at different moments, so all figures are taken from the one with the most evidence.
-      top: `${query(`topk(1, toolsight_change_evidence_ratio{agent=%q, ${check}})`, "$labels.agent")} | first`,
+      top,
       of: "printf `{agent=%q, check=%q, job=%q, instance=%q}` $labels.agent $top.Labels.check $top.Labels.job $top.Labels.instance",
       before: percent(gauge("before_ratio", "100 * ")),
       after: percent(gauge("after_ratio", "100 * ")),
@@ -171,10 +182,15 @@ const FLOOR = "global:toolsight_retrieval_recall_floor:ratio";
 const BEST_CASE = "agent_basis:toolsight_retrieval_recall_high_ratio:max1d";
 const FLOOR_MIN_NEEDS = 50;
 
-function bestCase(basis: "probe" | "assumed"): string {
+function bestCase(basis: "probe" | "estimated" | "assumed"): string {
   const of = (part: string): string =>
     `max by (agent, basis) (toolsight_retrieval_recall_${part}{window="1d", basis="${basis}"})`;
-  return lines(`  ${of("high_ratio")}`, `  and ${of("denominator")} >= ${FLOOR_MIN_NEEDS}`);
+  // An estimate's denominator is weighted.
+  const sample = 'on (agent) max by (agent) (toolsight_audit_sample{window="1d", rate="retrieval_recall"})';
+  return lines(
+    `  ${of("high_ratio")}`,
+    `  and ${basis === "estimated" ? sample : of("denominator")} >= ${FLOOR_MIN_NEEDS}`,
+  );
 }
 
 function recall(part: string, window: string, scale = ""): string {
@@ -204,6 +220,7 @@ const UNDER_FLOOR: Alert = {
     "{{ range $worst }}Worst tool in real traffic: {{ .Labels.tool }}. {{ end }}" +
     "Mend the names and descriptions of the most missed tools.",
   dashboard: "tools",
+  view: [""],
 };
 
 export const QUALITY: RuleGroup[] = [
@@ -222,7 +239,10 @@ export const QUALITY: RuleGroup[] = [
       ...WARNINGS.map((alert) => changeRule(alert, "warning", [])),
       { record: FLOOR, expr: "vector(0.8)" },
       // Never the labelled basis: users report failures, so it is under any floor.
-      { record: BEST_CASE, expr: lines("(", bestCase("probe"), ") or on (agent) (", bestCase("assumed"), ")") },
+      {
+        record: BEST_CASE,
+        expr: lines("(", (["probe", "estimated", "assumed"] as const).map(bestCase).join("\n) or on (agent) (\n"), ")"),
+      },
       alertRule(UNDER_FLOOR),
     ],
   },

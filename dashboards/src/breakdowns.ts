@@ -1,4 +1,5 @@
 import type { PanelBuilder as Table } from "@grafana/grafana-foundation-sdk/table";
+import { TOOL_LINK } from "./links.js";
 import { NOT_MEASURED } from "./panel.js";
 import { inWindow, onBasis, wilson } from "./promql.js";
 import { type Rate, RECALL, SELECTION } from "./rates.js";
@@ -41,7 +42,7 @@ function breakdown(by: Dimension, rate: Rate, stage: string, height: number): Ta
       empty: NOT_MEASURED,
     },
     [
-      { name: NAMES[by], label: by },
+      { name: NAMES[by], label: by, more: by === "tool" ? TOOL_LINK : [] },
       ...(ranked ? [extraMisses(by, stage, total)] : []),
       { name: "Rate", expr: `${hits} / ${total}`, ...PERCENT, width: 70 },
       { name: "Low", expr: wilson(hits, total, "-"), ...PERCENT, decimals: 0, width: 60 },

@@ -3,6 +3,7 @@ import type { PanelBuilder as Table } from "@grafana/grafana-foundation-sdk/tabl
 import type { PanelBuilder as TimeSeries } from "@grafana/grafana-foundation-sdk/timeseries";
 import type { CheckName } from "../../src/watch/checks.js";
 import { timeSeries } from "./charts.js";
+import { cellLink } from "./links.js";
 import { type About, steps } from "./panel.js";
 import { ofAgent } from "./promql.js";
 import { PERCENT, table } from "./table.js";
@@ -40,7 +41,13 @@ export function changesTable(size: About["size"]): Table {
       empty: "No check reports a change",
     },
     [
-      { name: "Check", label: "check", wording: CHECKS, width: 250 },
+      {
+        name: "Check",
+        label: "check",
+        wording: CHECKS,
+        width: 250,
+        more: cellLink("What changed", "/changes", "check"),
+      },
       { name: "Suspect", label: "suspect", width: 280 },
       { name: "Kind", label: "kind" },
       { name: "Evidence", expr: evidence, unit: "none", decimals: 2 },

@@ -1,5 +1,6 @@
 import type { Builder } from "@grafana/grafana-foundation-sdk/cog";
 import * as grafana from "@grafana/grafana-foundation-sdk/dashboard";
+import { PAGE, pageLink } from "./links.js";
 import { DATASOURCE } from "./panel.js";
 import { ofAgent, series } from "./promql.js";
 
@@ -60,6 +61,11 @@ function variables({ byBasis }: Page): Builder<grafana.VariableModel>[] {
       "How far back each figure counts, from the end of the time range or from each point of a chart.",
     ),
     ...(byBasis ? [basis] : []),
+    new grafana.TextBoxVariableBuilder("page")
+      .label("Page")
+      .description("Where toolsight's own page is served, for the links.")
+      .defaultValue(PAGE)
+      .current({ text: PAGE, value: PAGE }),
   ];
 }
 
@@ -92,7 +98,9 @@ export function dashboard(page: Page): grafana.Dashboard {
         .tags([TAG])
         .includeVars(true)
         .keepTime(true),
-    );
+    )
+    .link(pageLink("Turns", "/turns"))
+    .link(pageLink("Review", "/review"));
   for (const { title, collapsed, panels } of page.sections) {
     if (title) {
       const row = new grafana.RowBuilder(title);

@@ -1,5 +1,6 @@
 import { changesTable, evidenceTrend } from "./changes.js";
 import { bars, timeSeries } from "./charts.js";
+import { ESTIMATES } from "./estimates.js";
 import type { Page } from "./frame.js";
 import { outcomesTable, verdict } from "./outcomes.js";
 import { COLOURS, NOT_MEASURED, type Query } from "./panel.js";
@@ -42,6 +43,7 @@ export const OVERVIEW: Page = {
         rateTrend(SELECTION, [12, 7]),
       ],
     },
+    ESTIMATES,
     {
       title: "Trends that need no labels",
       panels: [

@@ -47,13 +47,21 @@ const ALL_RATES: Pick<Rate, "metric" | "title">[] = [
 
 const BIAS = "The interval covers chance, not bias: the assumed basis reads high, and the labelled one often low.";
 
+const ESTIMATED =
+  "The best estimate of the truth: known labels in full, and a reviewed random sample of the rest, weighted.";
+
+/** The n of an estimate, whose denominator is weighted. */
+function auditSample(metric: string): string {
+  return inWindow("audit_sample", { where: `rate="${metric}"` });
+}
+
 /** The rate, captioned with all that is needed to judge it. */
 export function rateStat({ metric, title, meaning, colour }: Rate, size: About["size"], basis = "$basis"): Stat {
   const part = (suffix: string): string => onBasis(`${metric}_${suffix}`, {}, basis);
   return stat(
     {
       title: `${title} (${basis}, $window)`,
-      description: `${meaning} ${BIAS}`,
+      description: `${meaning} ${basis === "estimated" ? ESTIMATED : BIAS}`,
       unit: "percentunit",
       size,
       empty: NOT_MEASURED,
@@ -62,7 +70,7 @@ export function rateStat({ metric, title, meaning, colour }: Rate, size: About["
       expr: quoting(part("ratio"), {
         low: `round(100 * ${part("low_ratio")}, 0.1)`,
         high: `round(100 * ${part("high_ratio")}, 0.1)`,
-        n: part("denominator"),
+        n: basis === "estimated" ? auditSample(metric) : part("denominator"),
         labelled: LABELLED_TURNS,
         turns: TURNS,
       }),
@@ -72,18 +80,19 @@ export function rateStat({ metric, title, meaning, colour }: Rate, size: About["
   );
 }
 
-export function rateTrend({ metric, title, meaning, colour }: Rate, size: About["size"]): TimeSeries {
+export function rateTrend({ metric, title, meaning, colour }: Rate, size: About["size"], basis = "$basis"): TimeSeries {
+  const part = (suffix: string): string => onBasis(`${metric}_${suffix}`, {}, basis);
   return band(
     {
-      title: `${title} over time ($basis)`,
+      title: `${title} over time (${basis})`,
       description: `${meaning} Each point covers the window before it, with the labels known by then. The band is the 95% interval.`,
       unit: "percentunit",
       size,
       empty: NOT_MEASURED,
     },
-    { expr: onBasis(`${metric}_ratio`), legend: `${title}, trailing $window, with its 95% interval`, colour },
-    onBasis(`${metric}_low_ratio`),
-    onBasis(`${metric}_high_ratio`),
+    { expr: part("ratio"), legend: `${title}, trailing $window, with its 95% interval`, colour },
+    part("low_ratio"),
+    part("high_ratio"),
   );
 }
 
@@ -92,11 +101,14 @@ export function ratesTable(size: About["size"]): Table {
     ALL_RATES.map(({ metric, title }) =>
       withLabel(inWindow(`${metric}_${suffix}`, { by: "basis", where }), "rate", title),
     ).join("\nor ");
-  const ofTraffic = `group by (rate, basis) (${part("ratio", 'basis!="probe"')})`;
+  const sampleOf = ({ metric, title }: (typeof ALL_RATES)[number]): string =>
+    withLabel(withLabel(auditSample(metric), "rate", title), "basis", "estimated");
+  const samples = ALL_RATES.map(sampleOf).join("\nor ");
+  const ofTraffic = `group by (rate, basis) (${part("ratio", 'basis=~"labelled|assumed"')})`;
   return table(
     {
       title: "Every rate, on every basis ($window)",
-      description: `The truth usually lies between the labelled and the assumed figure. Probes are in neither. Coverage is the share of turns with a label. ${BIAS}`,
+      description: `The truth usually lies between the labelled and the assumed figure, and the estimated one is the best guess at it. Probes are in none of them. Coverage is the share of turns with a label. ${BIAS}`,
       unit: "locale",
       size,
       empty: NOT_MEASURED,
@@ -107,7 +119,7 @@ export function ratesTable(size: About["size"]): Table {
       { name: "Value", expr: part("ratio"), ...PERCENT },
       { name: "95% low", expr: part("low_ratio"), ...PERCENT },
       { name: "95% high", expr: part("high_ratio"), ...PERCENT },
-      { name: "n", expr: `(${part("denominator")}) > 0` },
+      { name: "n", expr: `(${part("denominator", 'basis!="estimated"')}\nor ${samples}) > 0` },
       {
         name: "Coverage",
         expr: `${ofTraffic} * on () group_left () (${COVERAGE})`,

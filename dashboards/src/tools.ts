@@ -3,6 +3,7 @@ import type { PanelBuilder as Stat } from "@grafana/grafana-foundation-sdk/stat"
 import { breakdowns } from "./breakdowns.js";
 import { bars, stat, timeSeries } from "./charts.js";
 import type { Page } from "./frame.js";
+import { TOOL_LINK } from "./links.js";
 import { COLOURS, NOT_MEASURED, type Query } from "./panel.js";
 import { inWindow, ofAgent, onBasis, type Selection } from "./promql.js";
 import { RECALL, rateStat, SELECTION } from "./rates.js";
@@ -57,8 +58,8 @@ export const TOOLS: Page = {
             empty: "No look-alike is known",
           },
           [
-            { name: "Wanted", label: "wanted" },
-            { name: "Ranked first", label: "got" },
+            { name: "Wanted", label: "wanted", more: TOOL_LINK },
+            { name: "Ranked first", label: "got", more: TOOL_LINK },
             {
               name: "Turns",
               expr: onBasis("window_lookalike_pairs", { by: "wanted, got", where: 'wanted!="other"' }),
@@ -79,8 +80,8 @@ export const TOOLS: Page = {
             empty: "No mistake is known",
           },
           [
-            { name: "Wanted", label: "wanted" },
-            { name: "Called", label: "called" },
+            { name: "Wanted", label: "wanted", more: TOOL_LINK },
+            { name: "Called", label: "called", more: TOOL_LINK },
             { name: "Times", expr: mistakes(), bar: COLOURS.neutral, width: 150 },
           ],
           "Times",

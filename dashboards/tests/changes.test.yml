@@ -34,6 +34,7 @@ tests:
                 server is up and that the agent can list its tools.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightservervanished
               dashboard_url: http://127.0.0.1:3000/d/toolsight-tools?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=server_tools&since=1772461800000
 
   - name: ToolsightSearchingStopped fires after its wait, and not on thin evidence
     interval: 1m
@@ -66,6 +67,7 @@ tests:
                 carry the search tool, then the prompt and model.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightsearchingstopped
               dashboard_url: http://127.0.0.1:3000/d/toolsight-overview?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=searching&since=1772461800000
 
   - name: ToolsightRecallDrop fires after its wait, and not on thin evidence
     interval: 1m
@@ -98,6 +100,7 @@ tests:
                 create_event. Check what changed in tool names, descriptions or the search.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightrecalldrop
               dashboard_url: http://127.0.0.1:3000/d/toolsight-overview?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=retrieval_recall&since=1772461800000
 
   - name: ToolsightSelectionAccuracyDrop fires after its wait, and not on thin evidence
     interval: 1m
@@ -130,6 +133,7 @@ tests:
                 prompt or model, and what is called in its place.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightselectionaccuracydrop
               dashboard_url: http://127.0.0.1:3000/d/toolsight-overview?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=selection_accuracy&since=1772461800000
 
   - name: ToolsightToolCollapse fires after its wait, and not on thin evidence
     interval: 1m
@@ -162,6 +166,7 @@ tests:
                 name and description, and any new tool that resembles it.
               runbook_url: http://127.0.0.1:7117/runbook#toolsighttoolcollapse
               dashboard_url: http://127.0.0.1:3000/d/toolsight-tools?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=tool_recall&since=1772461800000
 
   - name: ToolsightLookalikeSurge fires after its wait, and not on thin evidence
     interval: 1m
@@ -194,6 +199,7 @@ tests:
                 successes). Worst look-alike: book_meeting. Narrow its name and description.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightlookalikesurge
               dashboard_url: http://127.0.0.1:3000/d/toolsight-tools?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=lookalikes&since=1772461800000
 
   - name: ToolsightNeedlessTools fires after its wait, and not on thin evidence
     interval: 1m
@@ -227,6 +233,7 @@ tests:
                 tools.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightneedlesstools
               dashboard_url: http://127.0.0.1:3000/d/toolsight-overview?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=no_tool_requests&since=1772461800000
 
   - name: ToolsightAbandonedTurnsRising fires after its wait, and not on thin evidence
     interval: 1m
@@ -259,6 +266,7 @@ tests:
                 turns to see what was wanted.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightabandonedturnsrising
               dashboard_url: http://127.0.0.1:3000/d/toolsight-overview?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=abandoned_turns&since=1772461800000
 
   - name: ToolsightEmptySearchesRising fires after its wait, and not on thin evidence
     interval: 1m
@@ -291,6 +299,7 @@ tests:
                 and how the model words its queries.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightemptysearchesrising
               dashboard_url: http://127.0.0.1:3000/d/toolsight-overview?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=empty_searches&since=1772461800000
 
   - name: ToolsightFailedSearchesRising fires after its wait, and not on thin evidence
     interval: 1m
@@ -323,6 +332,7 @@ tests:
                 end or the provider's status.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightfailedsearchesrising
               dashboard_url: http://127.0.0.1:3000/d/toolsight-overview?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=failed_searches&since=1772461800000
 
   - name: a collapse is described by the check with more evidence
     interval: 1m
@@ -366,6 +376,7 @@ tests:
                 name and description, and any new tool that resembles it.
               runbook_url: http://127.0.0.1:7117/runbook#toolsighttoolcollapse
               dashboard_url: http://127.0.0.1:3000/d/toolsight-tools?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=tool_selection&since=1772461800000
 
   - name: two replicas give one alert, with the figures of one of them
     interval: 1m
@@ -439,12 +450,14 @@ tests:
                 or the search.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightrecalldrop
               dashboard_url: http://127.0.0.1:3000/d/toolsight-overview?var-agent=support
+              page_url: http://127.0.0.1:7117/ui/changes?agent=support&check=retrieval_recall&since=1772461800000
 
   - name: an odd name is quoted, and external labels move the links
     interval: 1m
     external_labels:
       toolsight_runbook: https://wiki.example/alerts
       toolsight_grafana: https://grafana.example
+      toolsight_page: https://app.example/toolsight/ui
     input_series:
       - {
           series: 'toolsight_change_evidence_ratio{agent="a \"b\" \\ `c` {{d}} %s & é", check="retrieval_recall"}',
@@ -486,4 +499,5 @@ tests:
                 of 200 needed tools were not found (basis: probe). Worst tool: refund. Check what changed in tool names,
                 descriptions or the search.
               runbook_url: https://wiki.example/alerts#toolsightrecalldrop
+              page_url: https://app.example/toolsight/ui/changes?agent=a+%22b%22+%5C+%60c%60+%7B%7Bd%7D%7D+%25s+%26+%C3%A9&check=retrieval_recall&since=1772461800000
               dashboard_url: https://grafana.example/d/toolsight-overview?var-agent=a+%22b%22+%5C+%60c%60+%7B%7Bd%7D%7D+%25s+%26+%C3%A9

@@ -87,6 +87,7 @@ tests:
                 tools.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightrecallunderfloor
               dashboard_url: http://127.0.0.1:3000/d/toolsight-tools?var-agent=support
+              page_url: http://127.0.0.1:7117/ui?agent=support
 
   - name: enough probes overrule a rosy assumed basis
     interval: 1m
@@ -122,6 +123,7 @@ tests:
                 the most missed tools.
               runbook_url: http://127.0.0.1:7117/runbook#toolsightrecallunderfloor
               dashboard_url: http://127.0.0.1:3000/d/toolsight-tools?var-agent=support
+              page_url: http://127.0.0.1:7117/ui?agent=support
 
   - name: thin data, an interval that reaches the floor, the labelled basis and healthy probes stay quiet
     interval: 1m
@@ -156,3 +158,47 @@ tests:
         }
     alert_rule_test:
       - { alertname: ToolsightRecallUnderFloor, eval_time: 40m, exp_alerts: [] }
+
+  - name: a reviewed audit overrules a rosy assumed basis, once its sample and not its weight is large enough
+    interval: 1m
+    input_series:
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="audited", window="1d", basis="assumed"}',
+          values: 0.99x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="audited", window="1d", basis="assumed"}',
+          values: 900x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="audited", window="1d", basis="estimated"}',
+          values: 0.7x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="audited", window="1d", basis="estimated"}',
+          values: 900x40,
+        }
+      - { series: 'toolsight_audit_sample{agent="audited", window="1d", rate="retrieval_recall"}', values: 50x40 }
+      - { series: 'toolsight_retrieval_recall_high_ratio{agent="thin", window="1d", basis="assumed"}', values: 0.99x40 }
+      - { series: 'toolsight_retrieval_recall_denominator{agent="thin", window="1d", basis="assumed"}', values: 900x40 }
+      - {
+          series: 'toolsight_retrieval_recall_high_ratio{agent="thin", window="1d", basis="estimated"}',
+          values: 0.7x40,
+        }
+      - {
+          series: 'toolsight_retrieval_recall_denominator{agent="thin", window="1d", basis="estimated"}',
+          values: 900x40,
+        }
+      - { series: 'toolsight_audit_sample{agent="thin", window="1d", rate="retrieval_recall"}', values: 49x40 }
+    promql_expr_test:
+      - expr: agent_basis:toolsight_retrieval_recall_high_ratio:max1d
+        eval_time: 5m
+        exp_samples:
+          - {
+              labels: 'agent_basis:toolsight_retrieval_recall_high_ratio:max1d{agent="audited", basis="estimated"}',
+              value: 0.7,
+            }
+          - {
+              labels: 'agent_basis:toolsight_retrieval_recall_high_ratio:max1d{agent="thin", basis="assumed"}',
+              value: 0.99,
+            }

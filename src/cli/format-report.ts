@@ -5,6 +5,8 @@ import type { Rate } from "../measure/rate.js";
 import type { Report } from "../measure/report.js";
 import { RATES, type RateName } from "../measure/tally.js";
 import { OUTCOMES, type Outcome } from "../measure/verdict.js";
+import { agreement } from "./format-agreement.js";
+import { estimate } from "./format-estimate.js";
 import { searchFaults } from "./format-search-faults.js";
 import { fraction, number, paragraph, percent, plural, printable, table } from "./text.js";
 
@@ -52,11 +54,13 @@ export function formatReport(report: Report): string {
   return print([
     heading(report),
     rates(report),
+    estimate(report, RATE_TITLES),
     outcomes(labelled),
     counts(labelled),
     worst("Tools with the most misses (labelled)", labelled.by.tool.filter(hasMisses), ROWS),
     labelled.by.model.length > 1 ? worst("Models (labelled)", labelled.by.model, MODEL_ROWS) : [],
     labelled.by.agent.length > 1 ? worst("Agents (labelled)", labelled.by.agent, MODEL_ROWS) : [],
+    agreement(report.agreement),
     signals(report),
     ...faults,
     unjoined(report),

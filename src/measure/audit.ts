@@ -93,7 +93,7 @@ export class Lottery {
     this.#entered.set(earlier, pools);
     pools[kind].size++;
     if (drawnBefore) return void pools[kind].drawn++;
-    const lot = (hash("sha256", this.#salt + turn.id, "buffer").readUIntBE(0, 6) + 1) / (2 ** 48 + 1);
+    const lot = (Number.parseInt(hash("sha256", this.#salt + turn.id, "hex").slice(0, 12), 16) + 1) / (2 ** 48 + 1);
     this.#tickets.push({ id: turn.id, position: turn.position, agent: turn.agent, kind, lot, earlier });
     if (this.#tickets.length > 2 * this.#capacity) this.#keepLowest();
   }

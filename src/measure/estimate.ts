@@ -1,5 +1,5 @@
 import type { Pool } from "./audit.js";
-import { sum } from "./collections.js";
+import { groupBy, sum } from "./collections.js";
 import { type Figures, figuresOf, type Rates, recordOf, scoresOf } from "./figures.js";
 import { Z } from "./rate.js";
 import { type Count, type CountName, partsOf, RATES, type RateName, type Tally, type Total } from "./tally.js";
@@ -48,6 +48,15 @@ export interface AuditSummary {
    * turns, even with all of them reviewed. Before any answer, it is the most that a rate with a trial a turn takes.
    */
   reviewsNeeded: Record<RateName, number | null>;
+}
+
+/** The part of a sample that is of some agents. */
+export function sampleOf({ known, draws, inFull }: Sample, isOwn: (agent: string) => boolean): Sample {
+  return {
+    known: known.filter(({ agent }) => isOwn(agent)),
+    draws: draws.filter(({ tally }) => isOwn(tally.slice.agent)),
+    inFull,
+  };
 }
 
 function isAnswered({ slice, counts }: Tally): boolean {
@@ -115,9 +124,23 @@ function totalsOf(sample: Sample): WeightedTotal[] {
   const standIns = new Set(standInsOf(sample));
   const factor = 1 + weights(waitingIn(sample)) / weights([...standIns]);
   const drawn = sample.draws.flatMap((draw) => {
-    const weighing = { pool: draw.pool, standIn: standIns.has(draw) ? factor : 1 };
+    const [pool, standIn] = [draw.pool, standIns.has(draw) ? factor : 1];
     const { slice, counts } = auditedTally(draw.tally);
-    return counts.map(([name, subject, value]) => ({ ...slice, name, subject, value, ...weighing }));
+    const { agent, model, mode, catalogue, evidence, probe } = slice;
+    // Spelt out, since a spread here took most of an estimate's time.
+    return counts.map(([name, subject, value]) => ({
+      agent,
+      model,
+      mode,
+      catalogue,
+      evidence,
+      probe,
+      name,
+      subject,
+      value,
+      pool,
+      standIn,
+    }));
   });
   return [...sample.known, ...drawn];
 }
@@ -127,19 +150,22 @@ function hasEstimate(sample: Sample): boolean {
   return standInsOf(sample).length > 0 || (sample.inFull && sample.known.length > 0 && waitingIn(sample).length === 0);
 }
 
-function weightedScores(totals: WeightedTotal[], rate: RateName): WeightedScore[] {
-  return scoresOf(totals).flatMap((score, index) => {
+function scoresByRate(totals: WeightedTotal[]): Map<string | undefined, WeightedScore[]> {
+  const scores = scoresOf(totals).map(({ rate, hits, total, turns }, index) => {
     const { pool, standIn } = totals[index] ?? {};
-    return score.rate === rate ? [{ ...score, pool, standIn }] : [];
+    return { rate, hits, total, turns, pool, standIn };
   });
+  return groupBy(scores, ({ rate }) => rate);
 }
 
 /** The `estimated` basis. Counts are weighted and rounded. */
 export function estimateOf(sample: Sample, top: number): Figures | null {
   if (!hasEstimate(sample)) return null;
   const sampling = samplingOf(sample);
-  const ratesOf = (totals: WeightedTotal[]): Rates =>
-    recordOf(RATES, (rate) => weightedRate(weightedScores(totals, rate), sampling, PER_NEED.has(rate)));
+  const ratesOf = (totals: WeightedTotal[]): Rates => {
+    const scores = scoresByRate(totals);
+    return recordOf(RATES, (rate) => weightedRate(scores.get(rate) ?? [], sampling, PER_NEED.has(rate)));
+  };
   const weighted = totalsOf(sample).map((total) =>
     total.pool && !SCORES.has(total.name)
       ? { ...total, value: total.value * weightOf(total) * (total.standIn ?? 1) }
@@ -154,11 +180,11 @@ export function summariseAudits(sample: Sample, turns: number, precision: number
   const answered = draws.filter(({ tally }) => isAnswered(tally)).length;
   const waiting = waitingIn(sample).length;
   const sampling = samplingOf(sample);
-  const scores = totalsOf(sample).filter(({ name }) => name === "rate");
+  const scores = scoresByRate(totalsOf(sample).filter(({ name }) => name === "rate"));
   const allowed = (precision / Z) ** 2;
 
   const needed = (rate: RateName): number | null => {
-    const own = weightedScores(scores, rate);
+    const own = scores.get(rate) ?? [];
     if (own.length === 0 || !hasEstimate(sample)) {
       const worst = Math.ceil(0.25 / allowed);
       return worst > turns ? null : Math.max(waiting, worst - answered);

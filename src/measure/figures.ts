@@ -101,7 +101,7 @@ export function figuresOf(all: Total[], top: number, rate: (totals: Total[]) => 
   const totals = new Totals(all);
   const rates = totals.named("rate");
   const by = (list: Total[], keyOf: (total: Total) => string): Breakdown[] =>
-    breakDown(list, keyOf, rate).slice(0, top);
+    top === 0 ? [] : breakDown(list, keyOf, rate).slice(0, top);
   const subjectKey = (total: Total): string => partsOf(total.subject)[3] ?? "";
   const pairs = (name: CountName): [string, string, number][] =>
     totals

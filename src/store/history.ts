@@ -1,10 +1,13 @@
 import { groupBy, isDefined } from "../measure/collections.js";
+import { estimateOf, sampleOf } from "../measure/estimate.js";
 import { partsOf, subjectOf, type Total } from "../measure/tally.js";
 import type { History } from "../watch/detect.js";
-import { commonest } from "../watch/overview.js";
-import { LOOKBACK, Reading, stretchesUntil } from "../watch/readings.js";
+import type { Estimates } from "../watch/estimates.js";
+import { commonest, USUAL } from "../watch/overview.js";
+import { DAY, HOUR, LOOKBACK, Reading, stretchesUntil } from "../watch/readings.js";
 import { type ServerSizes, serverSizes } from "../watch/servers.js";
 import { SECTION } from "./rollups.js";
+import { selectSample } from "./samples.js";
 import type { Db } from "./schema.js";
 import type { Workspace } from "./workspace.js";
 
@@ -50,6 +53,7 @@ export async function selectHistories(
   );
   const rows = [...watched, ...(await selectRows(workspace.db, now, SECTION.toolTrials, tested))];
 
+  const estimatesOf = await estimateFinder(workspace, now);
   const histories = new Map<string, History>();
   for (const [agent, own] of groupBy(rows, (row) => shown(row.agent))) {
     const readings = (probe: number): Reading[] =>
@@ -62,9 +66,28 @@ export async function selectHistories(
         .map(([from, group]) => new Reading({ from, to: from + 1000 * (group[0]?.grain ?? 0) }, group))
         .sort((a, b) => a.from - b.from);
     const sizes = await selectSizes(workspace, own);
-    histories.set(agent, { traffic: readings(0), probes: readings(1), sizesOf: (lists) => sizes.get(lists) });
+    histories.set(agent, {
+      traffic: readings(0),
+      probes: readings(1),
+      sizesOf: (lists) => sizes.get(lists),
+      estimates: estimatesOf((each) => shown(each) === agent),
+    });
   }
   return histories;
+}
+
+async function estimateFinder(
+  workspace: Workspace,
+  now: number,
+): Promise<(isOwn: (agent: string) => boolean) => Estimates> {
+  const since = Math.floor((now - DAY) / HOUR) * HOUR;
+  const before = await selectSample(workspace, { from: since - USUAL, to: since, probes: false });
+  const after = await selectSample(workspace, { from: since, to: since + DAY + HOUR, probes: false });
+  return (isOwn) => ({
+    since,
+    before: estimateOf(sampleOf(before, isOwn), 0),
+    after: estimateOf(sampleOf(after, isOwn), MAX_TOOLS_TESTED),
+  });
 }
 
 async function selectSizes(workspace: Workspace, rows: Row[]): Promise<Map<string, ServerSizes>> {

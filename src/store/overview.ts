@@ -1,4 +1,5 @@
 import { groupBy, sum, uniqueBy } from "../measure/collections.js";
+import { sampleOf } from "../measure/estimate.js";
 import { positionAt, timeAt } from "../measure/order.js";
 import { catalogueSize } from "../measure/report.js";
 import type { Total } from "../measure/tally.js";
@@ -20,6 +21,7 @@ import { DAY } from "../watch/readings.js";
 import { selectHistories } from "./history.js";
 import { countUnjoined, latestCatalogue } from "./queries.js";
 import { FINEST_GRAIN, firstBucket, selectTotals } from "./rollups.js";
+import { selectSample } from "./samples.js";
 import type { Db } from "./schema.js";
 import type { Selection } from "./store.js";
 import type { Workspace } from "./workspace.js";
@@ -40,6 +42,7 @@ export async function selectOverview(workspace: Workspace, now: number): Promise
       traffic: await selectTotals(db, { from, to, probes: false }, true),
       probes: await selectTotals(db, { from, to, probes: true }, false),
       usual: await selectTotals(db, { from: lastWholeDay, to: from, probes: false }, true),
+      sample: await selectSample(workspace, { from, to, probes: false }),
     });
   }
 
@@ -60,8 +63,17 @@ export async function selectOverview(workspace: Workspace, now: number): Promise
     const merged = members.length > 1;
     overviews.push({
       agent,
-      windows: windows.map(({ name, traffic, probes, usual }) =>
-        windowOverview(name, { traffic: own(traffic), probes: own(probes), usual: own(usual) }, caps),
+      windows: windows.map(({ name, traffic, probes, usual, sample }) =>
+        windowOverview(
+          name,
+          {
+            traffic: own(traffic),
+            probes: own(probes),
+            usual: own(usual),
+            sample: sampleOf(sample, (each) => shown(each) === agent),
+          },
+          caps,
+        ),
       ),
       findings: detect(history, now),
       lastTurnAt: await lastTurnAt(db, members.slice(0, MAX_AGENTS), to),

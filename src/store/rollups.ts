@@ -14,7 +14,7 @@ export const FINEST_GRAIN = 5 * MINUTE;
 export const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
 
 /** Rows are kept in sections, so that a reader skips those that it has no use for. Those by tool can be many. */
-export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3, faults: 4, finds: 5, audited: 6 };
+export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3, faults: 4, finds: 5, audited: 6, prompts: 7 };
 const SECTIONS: Partial<Record<CountName, number>> = {
   toolRate: SECTION.byTool,
   serverRate: SECTION.byTool,
@@ -31,9 +31,10 @@ const SECTIONS: Partial<Record<CountName, number>> = {
   removedTool: SECTION.faults,
   found: SECTION.finds,
   searched: SECTION.finds,
+  prompt: SECTION.prompts,
 };
 /** These are read by agent alone, so their rows are filed under nothing else, and more turns share each. */
-const BY_AGENT = new Set([SECTION.faults, SECTION.finds]);
+const BY_AGENT = new Set([SECTION.faults, SECTION.finds, SECTION.prompts]);
 const UNSLICED = { model: "", mode: "", catalogue: "" };
 
 function sectionOf(name: CountName): number {
@@ -42,7 +43,7 @@ function sectionOf(name: CountName): number {
 
 /** Every tool that a search returns has a row, and few turns would share one of five minutes. */
 function grainsOf(section: number): number[] {
-  return section === SECTION.finds ? GRAINS.slice(0, -1) : GRAINS;
+  return section === SECTION.finds || section === SECTION.prompts ? GRAINS.slice(0, -1) : GRAINS;
 }
 
 const SLICE = ["agent", "model", "mode", "catalogue"] as const;
@@ -135,7 +136,7 @@ export async function selectFaultTotals(db: Db, selection: Selection): Promise<T
  * Exact for any range: whole buckets come from rollups, and the few minutes at each end from the turns themselves.
  * The sections must have the same grains.
  */
-async function selectSections(db: Db, selection: Selection, sections: [number, ...number[]]): Promise<Total[]> {
+export async function selectSections(db: Db, selection: Selection, sections: [number, ...number[]]): Promise<Total[]> {
   const [from, to] = positionsOf(selection);
   const totals: Total[][] = [];
   for (const span of spansOf(timeAt(from), timeAt(to), grainsOf(sections[0]))) {

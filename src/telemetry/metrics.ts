@@ -1,3 +1,4 @@
+import { AUDIT_GAUGES } from "./audit-metrics.js";
 import { CHANGE_GAUGES } from "./change-metrics.js";
 import { COUNTERS, WINDOW_COUNTS } from "./count-metrics.js";
 import { HEALTH } from "./health-metrics.js";
@@ -8,6 +9,7 @@ import { BREAKDOWNS, CATALOGUE_GAUGES, RATE_GAUGES } from "./store-metrics.js";
 export const METRIC_GROUPS: Record<string, Metric[]> = {
   Rates: RATE_GAUGES,
   "Counts in a window": WINDOW_COUNTS,
+  Audits: AUDIT_GAUGES,
   Breakdowns: BREAKDOWNS,
   Catalogue: CATALOGUE_GAUGES,
   Changes: CHANGE_GAUGES,

@@ -72,9 +72,10 @@ const RATE_HELP: Record<RateName, [title: string, hits: string, total: string]> 
 function rateGauges(name: RateName): Metric[] {
   const [title, hits, total] = RATE_HELP[name];
   const gauge = (suffix: string, help: string, part: keyof Rate): Metric =>
-    windowGauge(`${snake(name)}_${suffix}`, help, ["basis"], ({ labelled, assumed, probe, measured }) => [
+    windowGauge(`${snake(name)}_${suffix}`, help, ["basis"], ({ labelled, assumed, estimated, probe, measured }) => [
       ...samples(labelled[name][part], { basis: "labelled" }),
       ...samples(shown(assumed, name, measured)?.[part], { basis: "assumed" }),
+      ...samples(estimated?.[name][part], { basis: "estimated" }),
       ...samples(probe[name].total > 0 ? probe[name][part] : undefined, { basis: "probe" }),
     ]);
   return [

@@ -1,3 +1,4 @@
+import type { RateName } from "../measure/tally.js";
 import type { Watched } from "../measure/watched.js";
 import { type Bar, collapseFrom, oddsRise } from "./change.js";
 
@@ -6,6 +7,8 @@ export interface Check {
   watched?: readonly Watched[];
   /** `agent` tests the agent's whole traffic. The others test each tool or server, and report the worst. */
   per: "agent" | "tool" | "server";
+  /** The rate that it also watches on the `estimated` basis. */
+  estimate?: RateName;
   /** What to name as the likeliest cause. */
   suspect: "tool" | "model" | "server";
   /** It is told as the share that went well, such as recall. */
@@ -21,9 +24,17 @@ const ONE_TOOL: Bar = { likelihood: 17, rises: [3, 10], events: 8, baselineTrial
 const SIGNAL: Bar = { likelihood: 16, rises: [2, 5], events: 20, baselineTrials: 100, effect: oddsRise(2) };
 
 export const CHECKS = {
-  retrieval_recall: { watched: ["miss"], per: "agent", suspect: "tool", inverted: true, bar: RATE },
+  retrieval_recall: {
+    watched: ["miss"],
+    estimate: "retrievalRecall",
+    per: "agent",
+    suspect: "tool",
+    inverted: true,
+    bar: RATE,
+  },
   selection_accuracy: {
     watched: ["passedOver"],
+    estimate: "selectionAccuracy",
     per: "agent",
     suspect: "tool",
     inverted: true,

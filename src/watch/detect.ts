@@ -1,8 +1,10 @@
 import { sum } from "../measure/collections.js";
+import { misses } from "../measure/figures.js";
 import { compareText } from "../measure/order.js";
 import { LABEL_AGES, needsReports, type Watched } from "../measure/watched.js";
 import { type Change, findChange, type Point, weigher } from "./change.js";
 import { CHECK_NAMES, CHECKS, type Check, type CheckName } from "./checks.js";
+import { type Estimates, estimatedChange } from "./estimates.js";
 import { DAY, LOOKBACK, type Reading, type Share } from "./readings.js";
 import { absences, type ServerSizes } from "./servers.js";
 
@@ -18,6 +20,7 @@ export interface History {
   traffic: Reading[];
   probes: Reading[];
   sizesOf: (lists: string) => ServerSizes | undefined;
+  estimates?: Estimates;
 }
 
 export interface Finding {
@@ -26,7 +29,7 @@ export interface Finding {
   evidence: number;
   change?: Omit<Change, "evidence"> & {
     /** `all_turns`: the check needs no label. */
-    basis: "assumed" | "probe" | "all_turns";
+    basis: "assumed" | "probe" | "estimated" | "all_turns";
     suspect: { kind: Check["suspect"]; name: string };
   };
 }
@@ -37,7 +40,7 @@ interface Candidate {
   suspect: () => string;
 }
 
-/** Runs every check on one agent. Where both probes and corrections speak, the stronger evidence stands. */
+/** Runs every check on one agent. Of corrections, probes and audits, the strongest evidence stands. */
 export function detect(history: History, now: number, checks: CheckName[] = CHECK_NAMES): Finding[] {
   const reported = whileReporting(history.traffic);
   return checks.map((name): Finding => {
@@ -48,6 +51,7 @@ export function detect(history: History, now: number, checks: CheckName[] = CHEC
         ...candidatesIn(needsReports(what) ? reported : history.traffic, check, what, now, basis),
         ...candidatesIn(history.probes, check, what, now, "probe"),
       ]) ?? candidatesAmong(absences(history.traffic, history.sizesOf), check, now, basis);
+    candidates.push(...estimatedCandidates(history.estimates, check));
     const [best] = candidates.sort((a, b) => clamp(b) - clamp(a) || b.change.events - a.change.events);
     const evidence = best ? clamp(best) : 0;
     if (!best || evidence < NOTEWORTHY) return { check: name, evidence };
@@ -59,6 +63,14 @@ export function detect(history: History, now: number, checks: CheckName[] = CHEC
     const suspect = { kind: check.suspect, name: best.suspect() };
     return { check: name, evidence, change: { since, trials, events, before, after, basis: best.basis, suspect } };
   });
+}
+
+function estimatedCandidates(estimates: Estimates | undefined, { estimate: rate, bar }: Check): Candidate[] {
+  const change = estimates && rate && estimatedChange(estimates, rate, bar);
+  if (!change) return [];
+  const tools = estimates.after?.by.tool ?? [];
+  const suspect = (): string => tools.toSorted((a, b) => misses(b[rate]) - misses(a[rate]))[0]?.name ?? "unknown";
+  return [{ change, basis: "estimated", suspect }];
 }
 
 function clamp({ change }: Candidate): number {

@@ -1,4 +1,5 @@
 import { groupBy, sum } from "../measure/collections.js";
+import { type AuditSummary, DEFAULT_PRECISION, estimateOf, type Sample, summariseAudits } from "../measure/estimate.js";
 import {
   type Breakdown,
   type Figures,
@@ -54,6 +55,9 @@ export interface WindowOverview {
   signals: Signals;
   labelled: Figures;
   assumed: Figures;
+  /** With no lists. */
+  estimated: Figures | null;
+  audit: AuditSummary;
   /** Of labelled probe turns. */
   probe: Rates;
   /** On the assumed basis. */
@@ -83,9 +87,14 @@ export interface WindowTotals {
   traffic: Total[];
   probes: Total[];
   usual: Total[];
+  sample: Sample;
 }
 
-export function windowOverview(window: string, { traffic, probes, usual }: WindowTotals, caps: Caps): WindowOverview {
+export function windowOverview(
+  window: string,
+  { traffic, probes, usual, sample }: WindowTotals,
+  caps: Caps,
+): WindowOverview {
   const totals = new Totals(traffic);
   const [now, before] = [figuresOf(traffic, Infinity), figuresOf(usual, Infinity)];
   const extra = {
@@ -100,6 +109,8 @@ export function windowOverview(window: string, { traffic, probes, usual }: Windo
     signals: signalsOf(totals),
     labelled: figuresOf(onBasis(shown, "labelled"), Infinity),
     assumed: figuresOf(shown, Infinity),
+    estimated: estimateOf(sample, 0),
+    audit: summariseAudits(sample, totals.count("turns"), DEFAULT_PRECISION),
     probe: ratesOf(onBasis(probes, "labelled").filter(({ name }) => name === "rate")),
     extraMisses: { tool: withOther(extra.tool, caps.tool), server: withOther(extra.server, caps.server) },
     ...versionChanges(totals.named("catalogueOrder")),
@@ -107,7 +118,7 @@ export function windowOverview(window: string, { traffic, probes, usual }: Windo
 }
 
 /** Worst first. One that the past never needed is held to the agent's usual rate. */
-function extraMisses(rows: Breakdown[], usual: Figures, kind: "tool" | "server"): ExtraMisses[] {
+export function extraMisses(rows: Breakdown[], usual: Figures, kind: "tool" | "server"): ExtraMisses[] {
   const before = new Map(usual.by[kind].map((row) => [row.name, row]));
   const extra = (row: Breakdown, stage: Stage): number => {
     const rate = STAGES[stage];

@@ -79,6 +79,9 @@ describe.each(alerts)("$alert", ({ alert, for: wait, labels, annotations }) => {
       description: expect.stringMatching(/\.$/),
       runbook_url: expect.stringMatching(`#${alert.toLowerCase()}$`),
       dashboard_url: expect.stringMatching(/\/d\/toolsight-(overview|tools|health)\{/),
+      page_url: /Recall|Selection|Tool(Collapse|s$)|Search|Server|Lookalike|Abandoned/.test(alert)
+        ? expect.stringContaining("/ui")
+        : undefined,
     });
   });
 

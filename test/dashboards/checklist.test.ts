@@ -20,6 +20,10 @@ describe.each(Object.entries(DASHBOARDS))("%s", (name, dashboard) => {
     expect(dashboard).toMatchObject({ uid: `toolsight-${name}`, editable: false, tags: ["toolsight"] });
     expect(dashboard.links).toMatchObject([
       { type: "dashboards", tags: ["toolsight"], includeVars: true, keepTime: true },
+      ...["turns", "review"].map((view) => ({
+        type: "link",
+        url: expect.stringContaining(`\${page:raw}/${view}?agent=`),
+      })),
     ]);
   });
 
@@ -111,7 +115,7 @@ test("a quality rate comes with its basis, its interval, its n and its label cov
     timeseries: [/_low_ratio/, /_high_ratio/],
   };
   for (const panel of rated) {
-    expect(panel.title).toMatch(/basis|assumed/);
+    expect(panel.title).toMatch(/basis|assumed|estimated/);
     expect(panel.fieldConfig.defaults.noValue).toBe("Not measured yet");
     for (const pattern of shown[panel.type]) expect(JSON.stringify(panel)).toMatch(pattern);
   }

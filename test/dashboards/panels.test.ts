@@ -21,8 +21,19 @@ async function serve(sight) {
   return url;
 }
 
+/** The estimated basis takes an audit, which the demo leaves to its user. */
+async function reviewSome(url) {
+  const headers = { "content-type": "application/json" };
+  const post = async (path, body) =>
+    (await fetch(`${url}${path}`, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  const drawn = await post("/v1/audits", { count: 40 });
+  for (const { id } of drawn.items ?? drawn)
+    await post("/v1/labels", { reference: id, confirmed: true, source: "reviewer" });
+}
+
 async function demoScraped() {
   const [, target] = await start(["demo", "--port", "0"]).until(/Serving (\S+) /);
+  await reviewSome(target);
   return { ...(await startPrometheus([target], PATIENT)), instance: new URL(target).host };
 }
 
@@ -34,7 +45,8 @@ async function demoExported() {
     OTEL_METRIC_EXPORT_INTERVAL: "3000",
     OTEL_RESOURCE_ATTRIBUTES: "service.instance.id=one",
   };
-  await start(["demo", "--port", "0"], { env }).until(/Serving/);
+  const [, target] = await start(["demo", "--port", "0"], { env }).until(/Serving (\S+) /);
+  await reviewSome(target);
   const collector = new Hono();
   collector.get("/metrics", (c) => c.text(receiver.prometheus()));
   const { url, close } = await listen(collector, 0);

@@ -96,7 +96,7 @@ function sizesOf(lists) {
 }
 
 /** A small fast generator (SFC32), since a month takes millions of draws. */
-function seeded(seed) {
+export function seeded(seed) {
   const state = new Uint32Array(new Uint8Array(hash("sha256", `${seed}`, "buffer")).buffer, 0, 4);
   const next = () => {
     const b = state[1];
