@@ -1,3 +1,4 @@
+import { html } from "hono/html";
 import type { Child } from "hono/jsx";
 import * as z from "zod";
 import type { Receipt } from "../../store/store.js";
@@ -10,7 +11,7 @@ import { Progress, progressOf } from "./progress.js";
 import type { Answer, Routes } from "./protocol.js";
 
 const id = z.string().regex(/^[^\0]{1,1024}$/, "expected an id");
-/** The page's own, so that it can replace or withdraw no label of the app's. */
+/** The page's own, so that an answer never replaces a label of the app's. */
 const reviewId = z.string().regex(/^review_[\w-]{1,64}$/, "expected the id of a review");
 const answer = z.strictObject({
   expected: z.array(z.union([z.string(), z.array(z.string())])).optional(),
@@ -23,7 +24,7 @@ export interface Action<Name extends keyof Routes> {
   run: (visit: Visit, sent: Routes[Name]["sent"]) => Promise<Routes[Name]["reply"]>;
 }
 
-export const ACTIONS: { [Name in keyof Routes]: Action<Name> } = {
+const ACTIONS: { [Name in keyof Routes]: Action<Name> } = {
   next: {
     takes: z.object({
       reviewer: id,
@@ -61,8 +62,12 @@ export const ACTIONS: { [Name in keyof Routes]: Action<Name> } = {
   },
 };
 
+export function actionNamed<Name extends keyof Routes>(name: Name): Action<Name> {
+  return ACTIONS[name];
+}
+
 async function rendered(visit: Visit, content: Child): Promise<string> {
-  return (await (<VisitContext.Provider value={visit}>{content}</VisitContext.Provider>)).toString();
+  return String(await html`${<VisitContext.Provider value={visit}>{content}</VisitContext.Provider>}`);
 }
 
 async function next(
@@ -108,7 +113,7 @@ async function label({ sight }: Visit, sent: Routes["label"]["sent"]): Promise<R
 }
 
 function wordsFor({ expected, confirmed }: Answer, { resolved = {}, notInCatalogue }: Receipt): string {
-  if (!expected) return confirmed ? "it was right" : "wrong arguments";
+  if (!expected) return confirmed ? "it called the right tools" : "wrong arguments";
   if (expected.length === 0) return "it needed no tool";
   const read = new Map(Object.entries(resolved));
   const needs = expected.map((need) =>

@@ -9,7 +9,7 @@ const ORIGINS: Record<Suggestion["from"], string> = {
   called: "called",
   retrieved: "retrieved",
   next: "called next",
-  catalogue: "from the catalogue",
+  catalogue: "catalogue",
 };
 
 /** The script presses whatever names the key in `aria-keyshortcuts`. */
@@ -28,14 +28,14 @@ const Whole: FC<PropsWithChildren<{ name: string; answer: Answer }>> = ({ name, 
 
 /** Each showing has a label id of its own, so withdrawing that label leaves whatever stood before. */
 export const Answers: FC<PropsWithChildren<{ detail: TurnDetail; suggestions: Suggestion[] }>> = (props) => {
-  const { turn, hiddenCatalogue } = props.detail;
-  const guess = turn.label && !isKnown(turn.label.source) ? turn.label.expected : undefined;
+  const { turn, labels, hiddenCatalogue } = props.detail;
+  const guess = labels.find(({ id, source }) => id === turn.label?.id && !isKnown(source));
   const called = turn.calls.length + turn.builtinCalls.length > 0;
   return (
     <div class="answers" tabindex={-1} data-turn={turn.id} data-label={`review_${randomUUID()}`}>
       <div class="row">
         <Whole name="r" answer={{ confirmed: true }}>
-          {called ? "It was right" : "Right to call nothing"}
+          {called ? "Called right" : "Right to call nothing"}
         </Whole>
         <Whole name="n" answer={{ expected: [] }}>
           No tool
@@ -45,33 +45,41 @@ export const Answers: FC<PropsWithChildren<{ detail: TurnDetail; suggestions: Su
             Wrong arguments
           </Whole>
         )}
-        {guess && (
-          <Whole name="g" answer={{ expected: guess }}>
+        {guess?.expected && (
+          <Whole name="g" answer={{ expected: guess.expected, wrongArguments: guess.wrongArguments }}>
             As guessed
           </Whole>
         )}
+        {props.children}
       </div>
-      <div class="finder">
-        <input
-          role="combobox"
-          aria-label="Find a tool"
-          aria-autocomplete="list"
-          aria-expanded="false"
-          aria-controls="matches"
-          aria-keyshortcuts="/"
-          placeholder={
-            hiddenCatalogue ? "Press / to find a tool, or to name an unlisted one" : "Press / to find any tool"
-          }
-          autocomplete="off"
-          autocapitalize="off"
-          spellcheck={false}
-          maxlength={200}
-        />
-        <div class="popup">
-          <ul id="matches" role="listbox" aria-label="Tools" />
-          <p role="status" />
+      <div class="row">
+        <div class="finder">
+          <input
+            role="combobox"
+            aria-label="Find a tool"
+            aria-autocomplete="list"
+            aria-expanded="false"
+            aria-controls="matches"
+            aria-keyshortcuts="/"
+            placeholder={hiddenCatalogue ? "Press / to find or name a tool" : "Press / to find any tool"}
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck={false}
+            maxlength={200}
+          />
+          <div class="popup">
+            <ul id="matches" role="listbox" aria-label="Tools" />
+            <p role="status" />
+          </div>
         </div>
+        <Key name="m" data-several aria-pressed="false">
+          Several
+        </Key>
+        <Key name="Enter" data-save class="primary" hidden>
+          Save
+        </Key>
       </div>
+      <div class="row chosen" role="group" aria-label="Chosen tools" hidden />
       <div class="suggestions" role="group" aria-label="Suggested tools">
         {props.suggestions.map(({ id, description, from }, index) => (
           <Key name={String(index + 1)} data-tool={id} title={description}>
@@ -83,16 +91,6 @@ export const Answers: FC<PropsWithChildren<{ detail: TurnDetail; suggestions: Su
             </span>
           </Key>
         ))}
-      </div>
-      <div class="row chosen" role="group" aria-label="Chosen tools" hidden />
-      <div class="row">
-        <Key name="m" data-several aria-pressed="false">
-          Several tools
-        </Key>
-        <Key name="Enter" data-save class="primary" hidden>
-          Save
-        </Key>
-        {props.children}
       </div>
     </div>
   );

@@ -39,6 +39,8 @@ const Neighbour: FC<{ name: string; turn?: Turn }> = ({ name, turn }) => {
 export const Desk: FC<{ detail: TurnDetail; suggestions: Suggestion[] }> = ({ detail, suggestions }) => {
   const { turn, labels, drawn, parent, before, after } = detail;
   const { link } = useVisit();
+  // What it needed is the question, so no guess marks the results as if that were known.
+  const unmarked = { ...detail, fates: [], unexpected: [] };
   return (
     <div class="split">
       <section class="card" aria-label="The turn">
@@ -56,9 +58,9 @@ export const Desk: FC<{ detail: TurnDetail; suggestions: Suggestion[] }> = ({ de
         <Neighbour name={before ? "The turn before" : "The turn that started it"} turn={before ?? parent} />
         <Request turn={turn} />
         <h3>Searched</h3>
-        <Searches detail={detail} brief />
+        <Searches detail={unmarked} brief />
         <h3>Called</h3>
-        <Calls detail={detail} brief />
+        <Calls detail={unmarked} brief />
         <Neighbour name="The turn after" turn={after[0]} />
         {labels.map((label) => (
           <div class="notice warn">
@@ -72,8 +74,8 @@ export const Desk: FC<{ detail: TurnDetail; suggestions: Suggestion[] }> = ({ de
           <Key name="s" data-skip aria-describedby={drawn ? "skipping" : undefined}>
             Skip
           </Key>
-          {drawn && <small id="skipping">A skipped draw widens the interval.</small>}
         </Answers>
+        {drawn && <small id="skipping">Skip only what you cannot tell: a skipped draw widens the interval.</small>}
       </Card>
     </div>
   );

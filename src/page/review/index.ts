@@ -3,7 +3,7 @@ import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { InvalidInputError } from "../../support/errors.js";
 import type { PageEnv, Section } from "../visit.js";
-import { ACTIONS, type Action } from "./actions.js";
+import { type Action, actionNamed } from "./actions.js";
 import { OWN_ASSETS } from "./assets.js";
 import { showReview } from "./page.js";
 import type { Routes } from "./protocol.js";
@@ -17,8 +17,7 @@ const limit = bodyLimit({
 });
 
 /** Beside the views and not under them, so that the relative links in a reply hold where it is put. */
-function addAction<Name extends keyof Routes>(app: Hono<PageEnv>, name: Name): void {
-  const { takes, run }: Action<Name> = ACTIONS[name];
+function addAction<Name extends keyof Routes>(app: Hono<PageEnv>, name: Name, { takes, run }: Action<Name>): void {
   app.post(`/ui/review-${name}`, limit, async (c) => {
     // A page on another site cannot send this type without asking first, and so cannot write. The host may answer
     // that question for all its routes, so the browser's word on who is asking counts too.
@@ -30,8 +29,8 @@ function addAction<Name extends keyof Routes>(app: Hono<PageEnv>, name: Name): v
     }
     const { data, error } = takes.safeParse(await c.req.json().catch(() => undefined));
     if (!error) return c.json(await run(c.var.visit, data));
-    const [{ path = [], message = "" } = {}] = error.issues;
-    throw new InvalidInputError(`invalid request: ${path.join(".") || "the body"}: ${message}`);
+    const faults = error.issues.slice(0, 3).map(({ path, message }) => `${path.join(".") || "the body"}: ${message}`);
+    throw new InvalidInputError(`invalid request: ${faults.join("; ")}`);
   });
 }
 
@@ -39,7 +38,7 @@ export const REVIEW: Section = {
   routes(app) {
     app.get("/ui/review", showReview);
     for (const name of ["next", "label", "withdraw", "audit", "release", "progress", "answers", "tools"] as const) {
-      addAction(app, name);
+      addAction(app, name, actionNamed(name));
     }
   },
   assets: OWN_ASSETS,

@@ -32,7 +32,9 @@ export async function showReview(c: Context<PageEnv>): Promise<Response> {
           <Progress report={report} />
         </div>
         <div class="drawing">
-          <h2>Audit</h2>
+          <h2>
+            Audit some turns <kbd aria-hidden="true">d</kbd>
+          </h2>
           <form
             id="draw"
             class="row"
@@ -42,14 +44,13 @@ export async function showReview(c: Context<PageEnv>): Promise<Response> {
               type="number"
               name="count"
               aria-label="Turns to draw"
+              aria-keyshortcuts="d"
               value={USUAL_DRAW}
               min={1}
               max={10_000}
               required
             />
-            <button type="submit" class={waiting.audit === 0 ? "primary" : undefined} aria-keyshortcuts="d">
-              <kbd aria-hidden="true">d</kbd> Draw at random
-            </button>
+            <button type="submit">Draw at random</button>
           </form>
           <div class="row">
             <small id="aim">Aim for</small>

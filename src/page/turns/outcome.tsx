@@ -21,8 +21,8 @@ export const OUTCOME_NAMES: Record<Outcome, string> = {
   unknown: "Unknown",
 };
 
-const MENDS: Partial<Record<Outcome, string>> = {
-  not_retrieved: "Add the words that users ask with to the needed tool's description, and narrow its rival's.",
+export const MENDS: Partial<Record<Outcome, string>> = {
+  not_retrieved: "Add the words that users ask with to the needed tool's description, and narrow any rival's.",
   wrong_pick: "Say in the prompt or the descriptions when to use which, or try another model.",
   no_pick: "Tell the model to act and to finish, or try another model.",
   never_searched: "Tell the model to search before it answers, or stop deferring the tool.",

@@ -111,16 +111,21 @@ const Result: FC<Told & { id: string; rank: number }> = ({ detail, brief, id, ra
   );
 };
 
+/** What a search was given besides its query. Arguments that were cut short are no JSON, and are shown as kept. */
+function besidesQuery({ query, arguments: all = "{}" }: Omit<TurnSearch, "results">): string {
+  try {
+    const others = Object.entries(JSON.parse(all)).filter(([, value]) => value !== query);
+    return others.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join(", ");
+  } catch {
+    return all;
+  }
+}
+
 const Query: FC<{ search: Omit<TurnSearch, "results">; note: string }> = ({ search, note }) => (
-  <>
-    <p>
-      {search.query ? <q dir="auto">{search.query}</q> : <b>Search</b>}{" "}
-      <small>
-        {MODES[search.mode]} · {note}
-      </small>
-    </p>
-    {search.arguments && <pre>{search.arguments}</pre>}
-  </>
+  <p>
+    {search.query && <q dir="auto">{search.query}</q>}{" "}
+    <small>{[MODES[search.mode], besidesQuery(search), note].filter(Boolean).join(" · ")}</small>
+  </p>
 );
 
 const Search: FC<Told & { search: TurnSearch }> = ({ search, ...told }) => {

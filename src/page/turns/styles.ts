@@ -15,10 +15,12 @@ export const TURN_STYLES = asset(
 .paging { gap: 8px 16px; }
 
 .turn-link { overflow-wrap: anywhere; }
-.turns td:first-child { width: 1%; }
-.turns td:nth-child(2) { width: 40%; }
+.turns td:first-child { width: 1%; padding-right: 24px; }
+.turns td:nth-child(2) { width: 36%; }
+.turns td:is(:nth-child(3), :nth-child(4)) { width: 22%; }
 .turns td:last-child { width: 1%; white-space: nowrap; }
 .turns .agent, .names > * { display: block; }
+.names > * + * { margin-top: 4px; }
 @media (max-width: 760px) {
   .turns thead { display: none; }
   .turns :is(table, tbody) { display: block; }
@@ -42,10 +44,11 @@ export const TURN_STYLES = asset(
 .copyable { user-select: all; }
 .pane q { overflow-wrap: anywhere; }
 .stack q { font-weight: 600; }
+.stack q + small { display: block; }
 .results { display: grid; grid-template-columns: minmax(0, 1fr); gap: 2px; padding: 0; list-style: none; }
 .results li { display: grid; grid-template-columns: 26px minmax(0, 1fr); align-items: baseline; padding: 4px 8px; border-radius: 6px; }
 .results a:not(:hover) { text-decoration: none; }
-.results .needed { background: color-mix(in srgb, var(--good-soft) 55%, transparent); box-shadow: inset 3px 0 var(--good); }
+.results .needed { background: color-mix(in srgb, var(--good-soft) 55%, transparent); }
 .results pre { max-height: 200px; margin-top: 4px; overflow-y: auto; }
 .unfound { padding-top: 12px; border-top: 1px dashed var(--edge); }
 .rank, .description { color: var(--muted); font-size: 13px; }

@@ -7,10 +7,11 @@ import { byPrecedence, isKnown } from "../../measure/label.js";
 import { byPosition } from "../../measure/order.js";
 import { toolId } from "../../measure/tool.js";
 import type { Fate, Lookalike } from "../../measure/verdict.js";
-import { type Turn, type TurnLabel, viewLabel, viewOf } from "../../measure/view.js";
+import { type Turn, type TurnLabel, viewLabel } from "../../measure/view.js";
 import type { JudgedTurn, TurnRow, Workspace } from "../workspace.js";
 import { selectDescriptions } from "./descriptions.js";
 import { turnsBearing } from "./listing.js";
+import { shownTurn } from "./shown.js";
 
 const MOST_FOLLOWERS = 5;
 const UNASSESSED: Assessment = { evidence: "none", abandoned: false };
@@ -62,7 +63,7 @@ export async function turnDetail(workspace: Workspace, request: DetailRequest): 
   const entries = [...central, ...turn.reach.retrieved].map((tool) => turn.reach.entry(toolId(tool))).filter(isDefined);
   const descriptions = await selectDescriptions(workspace.db, entries);
   return {
-    turn: viewOf(turn, assessment),
+    turn: shownTurn({ turn, assessment }),
     labels: labelsOf(workspace, judged).filter(({ source }) => !blind || isKnown(source)),
     fates,
     unexpected: unexpected.map(toolId),
@@ -103,8 +104,7 @@ async function neighboursOf(
   { row, turn }: JudgedTurn,
 ): Promise<Pick<TurnDetail, "before" | "after" | "parent">> {
   const { placements, turns } = workspace;
-  const viewsOf = async (rows: TurnRow[]): Promise<Turn[]> =>
-    (await workspace.judge(rows)).map((judged) => viewOf(judged.turn, judged.assessment));
+  const viewsOf = async (rows: TurnRow[]): Promise<Turn[]> => (await workspace.judge(rows)).map(shownTurn);
   const [own] = await placements.load([row.id]);
   const [previous] = await placements.load([own?.previous_id ?? ""]);
   const [before] = await viewsOf(await turns.load([previous?.turn_id ?? ""]));

@@ -3,16 +3,17 @@ import { TAG } from "../../measure/tags.js";
 import { toolId } from "../../measure/tool.js";
 import type { TurnRecord } from "../../measure/turn.js";
 import type { Outcome } from "../../measure/verdict.js";
-import { type Turn, viewOf } from "../../measure/view.js";
+import type { Turn } from "../../measure/view.js";
 import { InvalidInputError } from "../../support/errors.js";
 import { decode } from "../schema.js";
 import type { Selection } from "../store.js";
 import { newestTurns } from "../turn-rows.js";
 import type { TurnRow, Workspace } from "../workspace.js";
+import { shownTurn } from "./shown.js";
 import { taggedTurns } from "./tagged.js";
 
 /** The store's thread also takes in traffic, so one request reads no more turns than this. */
-const MOST_SCANNED = 5000;
+const MOST_SCANNED = 2000;
 const SCANNED_AT_ONCE = 250;
 
 const TAG_OF_SORT = { abandoned: TAG.abandoned, guessed: TAG.guessed, "thumbs-down": TAG.unexplained };
@@ -73,7 +74,7 @@ export async function listTurns(workspace: Workspace, request: ListRequest): Pro
       last = row;
     }
   }
-  const items = (await workspace.judge(found)).map(({ turn, assessment }) => viewOf(turn, assessment));
+  const items = (await workspace.judge(found)).map(shownTurn);
   return { ...list, items, reached: last && timeAt(last.position) };
 }
 

@@ -66,10 +66,12 @@ export class ToolIndex {
       if (words.every((word) => name.includes(word))) return 4;
       return starts.every((start) => nameWords.includes(start) || descriptionWords.includes(start)) ? 5 : undefined;
     };
-    return this.#entries.flatMap((tool) => {
+    const matched: Matched[] = [];
+    for (const tool of this.#entries) {
       const found = grade(tool);
-      return found === undefined ? [] : { id: tool.id, description: tool.description, grade: found };
-    });
+      if (found !== undefined) matched.push({ id: tool.id, description: tool.description, grade: found });
+    }
+    return matched;
   }
 }
 

@@ -6,14 +6,16 @@ import { startQueue } from "./queue.js";
 function pressByKey(event: KeyboardEvent): void {
   const { key, target, repeat, ctrlKey, metaKey, altKey } = event;
   if (repeat || ctrlKey || metaKey || altKey || !(target instanceof Element)) return;
+  if (key === "Escape" && target instanceof HTMLInputElement) target.blur();
   if (target.matches(key === "Enter" ? "input, select, button, a, summary" : "input, select")) return;
   const control = [...document.querySelectorAll<HTMLElement>("[aria-keyshortcuts]")].find(
     (each) => each.ariaKeyShortcuts?.toLowerCase() === key.toLowerCase() && each.checkVisibility(),
   );
   if (!control) return;
   event.preventDefault();
-  if (control instanceof HTMLInputElement) control.focus();
-  else control.click();
+  if (!(control instanceof HTMLInputElement)) return control.click();
+  control.focus();
+  control.select();
 }
 
 /** On a turn's own page. Its keys work only while the answers are open, so a stray one labels nothing. */

@@ -57,8 +57,9 @@ export function startQueue(desk: HTMLElement): void {
     }
     if (turn !== undefined) startAnswers(find(HTMLElement, ".answers", desk), submit);
     desk.focus({ preventScroll: true });
-    const { top } = desk.getBoundingClientRect();
-    if (top < 0 || top > innerHeight - 200) desk.scrollIntoView();
+    // All of the turn where it fits, and else its start.
+    const fits = desk.offsetHeight < innerHeight - Number.parseInt(getComputedStyle(desk).scrollMarginTop, 10);
+    if (status.textContent !== "") desk.scrollIntoView({ block: fits ? "nearest" : "start" });
     return turn;
   };
   const showNext = async (): Promise<void> => {
