@@ -7,8 +7,8 @@ export const HISTORY_DAYS = 2;
 /** Well within the two days in which the checks look for an onset. */
 const DAYS_SINCE_DEPLOY = 1;
 const HISTORY_TURNS = 480;
-/** So few turns show a collapse beyond doubt only if the tool that collapses is in this much more demand than usual. */
-const DEMAND = 1.8;
+/** So few turns show a collapse beyond doubt only if users correct most failures. */
+const CORRECTS = 0.75;
 const BUSIEST_HOUR = 14;
 const LIVE_PAUSE_MS = 1000;
 /** Seconds where the history has minutes, so that whoever is watching sees feedback arrive. */
@@ -27,9 +27,7 @@ export async function fillHistory(
   { end = Date.now(), signal }: { end?: number; signal?: AbortSignal } = {},
 ): Promise<History> {
   const history: History = { deployedAt: end - DAYS_SINCE_DEPLOY * DAY, before: [], after: [] };
-  simulation.requests = simulation.requests.map((request) =>
-    request.needs.includes(DEPLOY.victim) ? { ...request, weight: request.weight * DEMAND } : request,
-  );
+  simulation.habits = { ...simulation.habits, corrects: CORRECTS };
   for (const time of arrivals(end - HISTORY_DAYS * DAY, end, HISTORY_TURNS)) {
     if (signal?.aborted) return history;
     const deployed = time >= history.deployedAt;

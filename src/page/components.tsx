@@ -1,13 +1,13 @@
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import type { Rate } from "../measure/rate.js";
 import { type Tool, toolId } from "../measure/tool.js";
-import { count, moment, percent } from "./format.js";
+import { count, interval, moment, percent } from "./format.js";
 import { useVisit } from "./visit.js";
 
 export type BasisName = "estimated" | "labelled" | "assumed" | "probe" | "label-free";
 
 export const BASIS_NOTES: Record<BasisName, string> = {
-  estimated: "From random audits: the best estimate of the truth.",
+  estimated: "From random audits: the best estimate of the truth. Its counts are weighted.",
   labelled: "Labelled turns only. Too low where users mostly report failures.",
   assumed: "All turns, taking silence for success. A ceiling.",
   probe: "Probe turns, whose needs are known.",
@@ -28,7 +28,7 @@ export const RateFigure: FC<{ rate?: Rate | null; basis?: BasisName; large?: boo
         <b>{percent(rate.value, large ? 1 : 0)}</b>{" "}
         <small>
           <span class="unseen">95% interval </span>
-          {percent(rate.low ?? 0).slice(0, -1)}–{percent(rate.high ?? 1)} · n&nbsp;=&nbsp;
+          {interval(rate.low ?? 0, rate.high ?? 1)} · n&nbsp;=&nbsp;
           {count(rate.sample ?? rate.total)}
         </small>
       </>
@@ -74,12 +74,19 @@ export interface Column<Row> {
   numeric?: boolean;
 }
 
-/** `label` names it for a screen reader. Where it is too wide it scrolls by itself, also by keyboard. */
-export function Table<Row>(props: { label: string; columns: Column<Row>[]; rows: Row[] }): ReturnType<FC> {
-  const { label, columns, rows } = props;
+interface TableProps<Row> {
+  /** Names it for a screen reader. */
+  label: string;
+  columns: Column<Row>[];
+  rows: Row[];
+  /** On a narrow screen, each row becomes a list of headings and values. Otherwise it scrolls, also by keyboard. */
+  folds?: boolean;
+}
+
+export function Table<Row>({ label, columns, rows, folds }: TableProps<Row>): ReturnType<FC> {
   return (
     <div class="scroll" role="region" aria-label={label} tabindex={0}>
-      <table>
+      <table class={folds ? "folds" : undefined}>
         <thead>
           <tr>
             {columns.map(({ head, numeric }) => (
@@ -92,8 +99,13 @@ export function Table<Row>(props: { label: string; columns: Column<Row>[]; rows:
         <tbody>
           {rows.map((row) => (
             <tr>
-              {columns.map(({ cell, numeric }) => (
-                <td class={numeric ? "numeric" : undefined}>{cell(row)}</td>
+              {columns.map(({ head, cell, numeric }) => (
+                <td
+                  class={numeric ? "numeric" : undefined}
+                  data-head={folds && typeof head === "string" ? head : undefined}
+                >
+                  {cell(row)}
+                </td>
               ))}
             </tr>
           ))}

@@ -17,6 +17,11 @@ export function percent(share: number, digits = 0): string {
   return share > 0 && Number(text) === 0 ? `<${step.toFixed(digits)}%` : `${text}%`;
 }
 
+/** Rounded outwards, so that it is never narrower than the truth. */
+export function interval(low: number, high: number): string {
+  return `${Math.floor(100 * low)}–${Math.min(100, Math.ceil(100 * high))}%`;
+}
+
 export function day(time: number): string {
   const date = new Date(time);
   return `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]}`;

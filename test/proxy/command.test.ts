@@ -155,6 +155,7 @@ describe("toolsight proxy", () => {
       "HEAD /v1/report",
       "GET /v1/%74urns",
       "POST /v1/labels",
+      "POST /v1/audits",
       "DELETE /v1/labels/1",
     ]) {
       expect([route, await statusOf(route, "localhost")]).toEqual([route, 403]);

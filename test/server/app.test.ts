@@ -23,6 +23,24 @@ async function setUp() {
 }
 
 describe("the HTTP app", () => {
+  it("draws an audit, and guards that as it guards labels", async () => {
+    const { sight, app, reference } = await setUp();
+    const draw = (body, headers = JSON_TYPE) =>
+      app.request("/v1/audits", { method: "POST", headers, body: JSON.stringify(body) });
+
+    const refused = [
+      await draw({ count: 1 }, { "content-type": "text/plain" }),
+      await draw({ count: 1, agent: "a".repeat(70_000) }),
+      await draw({ count: "1" }),
+      await draw({ count: 1, from: "soon" }),
+    ];
+    expect(refused.map(({ status }) => status)).toEqual([415, 413, 400, 400]);
+    expect((await sight.report()).audit.drawn).toBe(0);
+    expect(await (await draw({ count: 5, agent: "007", to: null })).json()).toMatchObject({
+      items: [{ id: reference }],
+    });
+  });
+
   it("takes a correction, a confirmation and a withdrawal", async () => {
     const { json, post, reference } = await setUp();
     const outcome = async () => (await json("/v1/turns")).items[0].outcome;

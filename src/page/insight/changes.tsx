@@ -9,7 +9,7 @@ import { duration, percent, plural } from "../format.js";
 import { show } from "../layout.js";
 import { choiceIn, timeIn } from "../scope.js";
 import { type PageEnv, useVisit } from "../visit.js";
-import { CatalogueCard } from "./catalogue.js";
+import { CatalogueCard, nearOnset } from "./catalogue.js";
 import { Chart } from "./chart.js";
 import { CHECK_TEXT } from "./checks.js";
 import { LosersCard, ModelsCard, StageCard, TakersCard } from "./comparison.js";
@@ -91,6 +91,8 @@ const Explained: FC<ExplainedProps> = ({ detail: { timeline }, explanation, empt
   const { check, gauge, basis, spans, comparison } = explanation;
   const marks = [...marksOf(timeline), { at: spans.after.from, label: "onset", isOnset: true }];
   const title = titleOf(explanation);
+  const catalogue = <CatalogueCard change={explanation.catalogue} onset={spans.after.from} />;
+  const fitsBeside = (explanation.catalogue?.edits.length ?? 0) + timeline.events.length <= 4;
   return (
     <>
       <Summary explanation={explanation} />
@@ -112,7 +114,7 @@ const Explained: FC<ExplainedProps> = ({ detail: { timeline }, explanation, empt
           <Chart title={title} basis={basis} trend={gauge.trend} marks={marks} />
         </Card>
         <div class="pile">
-          <CatalogueCard change={explanation.catalogue} onset={spans.after.from} />
+          {fitsBeside && catalogue}
           <TimelineCard timeline={timeline} />
         </div>
       </div>
@@ -123,6 +125,7 @@ const Explained: FC<ExplainedProps> = ({ detail: { timeline }, explanation, empt
         </Card>
       )}
       <TakersCard explanation={explanation} />
+      {!fitsBeside && catalogue}
       <StageCard comparison={comparison} probes={basis === "probe"} />
       <div class="columns">
         <LosersCard kind="tool" explanation={explanation} />
@@ -159,7 +162,7 @@ const Summary: FC<{ explanation: Explanation }> = ({ explanation }) => {
   return (
     <section class={`notice summary ${tone}`} aria-label="Summary">
       <h2>
-        {titleOf(explanation)} {moved} <Time at={since} />
+        {titleOf(explanation)} {moved} <Time at={since} /> <Basis name={basis} />
       </h2>
       {finding && (
         <p>
@@ -179,9 +182,16 @@ const Summary: FC<{ explanation: Explanation }> = ({ explanation }) => {
   );
 };
 
-function causeOf({ check, finding, gauge, comparison, catalogue }: Explanation): Child {
+function causeOf({ check, finding, gauge, comparison, catalogue, spans }: Explanation): Child {
   const [taker] = comparison.takers;
   if (CHECKS[check].suspect !== "tool") return undefined;
+  const [removed] = catalogue?.edits.filter(({ kind, name }) => kind === "removed" && name === taker?.wanted) ?? [];
+  if (removed)
+    return (
+      <>
+        <ToolLink tool={removed.name} /> was removed, and users still need it.
+      </>
+    );
   if (!taker || (gauge.of !== undefined && taker.wanted !== gauge.of)) {
     const suspect = finding?.change?.suspect.name;
     return (
@@ -196,8 +206,9 @@ function causeOf({ check, finding, gauge, comparison, catalogue }: Explanation):
   return (
     <>
       <ToolLink tool={taker.got} />
-      {edit && `, ${edit.kind} at about that time,`} took requests that needed <ToolOrNone name={taker.wanted} />: it
-      was called in {plural(taker.called, "such turn")}, and ranked first in {taker.rankedFirst}.
+      {edit && catalogue?.event && `, ${edit.kind} ${nearOnset(catalogue.event.began.from, spans.after.from)},`} took
+      requests that needed <ToolOrNone name={taker.wanted} />: it was called in {plural(taker.called, "such turn")}, and
+      ranked first in {taker.rankedFirst}.
     </>
   );
 }

@@ -5,7 +5,7 @@ import type { Explanation } from "../../store/insight/change.js";
 import type { Comparison, Loser, Taker } from "../../store/insight/comparison.js";
 import type { Gauge } from "../../store/insight/gauge.js";
 import { Badge, Basis, type BasisName, Card, Empty, RateFigure, Table, ToolLink } from "../components.js";
-import { count, plural } from "../format.js";
+import { count, percent, plural } from "../format.js";
 import { OUTCOME_NAMES } from "../turns/outcome.js";
 import { useVisit } from "../visit.js";
 import { noted, ToolOrNone } from "./parts.js";
@@ -46,6 +46,7 @@ export const TakersCard: FC<{ explanation: Explanation }> = ({ explanation }) =>
         <Empty title="No tool gets ahead of another more often than before" />
       ) : (
         <Table
+          folds
           label="Tools that took requests"
           rows={takers}
           columns={[
@@ -62,9 +63,11 @@ export const TakersCard: FC<{ explanation: Explanation }> = ({ explanation }) =>
 };
 
 export const StageCard: FC<{ comparison: Comparison; probes: boolean }> = ({ comparison, probes }) => {
-  const { rates, extra, outcomes } = comparison;
+  const { rates, extra, outcomes, turns } = comparison;
   const worst = extra && (extra.pick > extra.search ? "pick" : "search");
-  const failed = worst && extra[worst] >= TELLING ? worst : undefined;
+  const absent = outcomes.find(({ outcome }) => outcome === "not_in_catalogue")?.extra ?? 0;
+  const lacksTools = worst !== undefined && absent >= Math.max(TELLING, extra?.[worst] ?? 0);
+  const failed = worst && !lacksTools && extra[worst] >= TELLING ? worst : undefined;
   const bases = (probes ? (["labelled"] as const) : BASES).filter((basis) => rates.before[basis] ?? rates.after[basis]);
   const rows = STAGES.flatMap((stage) => bases.map((basis, index) => ({ ...stage, basis, isFirst: index === 0 })));
   const risen = outcomes.filter((row) => row.extra >= TELLING);
@@ -73,10 +76,17 @@ export const StageCard: FC<{ comparison: Comparison; probes: boolean }> = ({ com
       title="The stage that failed"
       note="Over all tools. Extra misses are those beyond what the assumed rate before would give."
     >
+      {lacksTools && (
+        <p>
+          <b>The catalogue</b> <Badge tone="bad">Failed</Badge> About {count(absent)} more turns than before needed a
+          tool that it lacks. Such needs are in neither rate.
+        </p>
+      )}
       {rows.length === 0 ? (
         <Empty title="Not measured yet">No label on either side says what a turn needed.</Empty>
       ) : (
         <Table
+          folds
           label="Rates before and after"
           rows={rows}
           columns={[
@@ -102,8 +112,13 @@ export const StageCard: FC<{ comparison: Comparison; probes: boolean }> = ({ com
       )}
       {risen.length > 0 && (
         <small>
-          Turns by outcome, before and after:{" "}
-          {risen.map((row) => `${OUTCOME_NAMES[row.outcome]} ${count(row.before)} → ${count(row.after)}`).join(" · ")}
+          Outcomes that rose, as shares of all turns:{" "}
+          {risen
+            .map(
+              (row) =>
+                `${OUTCOME_NAMES[row.outcome]} ${percent(row.before / turns.before, 1)} → ${percent(row.after / turns.after, 1)}`,
+            )
+            .join(" · ")}
         </small>
       )}
     </Card>
@@ -128,6 +143,7 @@ export const LosersCard: FC<{ kind: "tool" | "server"; explanation: Explanation 
       ) : (
         <div class="stacked">
           <Table
+            folds
             label={title}
             rows={losers[kind]}
             columns={[
@@ -149,6 +165,7 @@ export const ModelsCard: FC<{ gauge: Gauge }> = ({ gauge: { models = [] } }) => 
   return models.length === 0 ? null : (
     <Card title="By model" note={noted("The same share, for each model.", "label-free")}>
       <Table
+        folds
         label="By model"
         rows={models}
         columns={[

@@ -21,7 +21,7 @@ export const FindingsTable: FC<{ findings: AgentFinding[] }> = ({ findings }) =>
       cell: ({ change }: AgentFinding) =>
         change && (
           <span class="unbroken">
-            {percent(change.before)} → <b>{percent(change.after)}</b> <small>n = {count(change.trials)} since</small>{" "}
+            {percent(change.before)} → <b>{percent(change.after)}</b> <small>n = {count(change.trials)} after</small>{" "}
             <Basis name={change.basis === "all_turns" ? "label-free" : change.basis} />
           </span>
         ),
@@ -30,6 +30,7 @@ export const FindingsTable: FC<{ findings: AgentFinding[] }> = ({ findings }) =>
   ];
   return (
     <Table
+      folds
       label="Checks"
       rows={findings}
       columns={[
@@ -49,7 +50,7 @@ export const FindingsTable: FC<{ findings: AgentFinding[] }> = ({ findings }) =>
         },
         { head: "Finding", cell: (finding) => <Verdict finding={finding} /> },
         ...(anyChange ? details : []),
-        { head: "Evidence (1 alerts)", numeric: true, cell: ({ evidence }) => evidenceText(evidence) },
+        { head: "Evidence", numeric: true, cell: ({ evidence }) => evidenceText(evidence) },
       ]}
     />
   );

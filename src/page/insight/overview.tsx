@@ -59,7 +59,7 @@ const Overview: FC<OverviewProps> = ({ report, trends, figures, basis }) => {
       {trends.findings.length > 0 && (
         <Card
           title="Findings"
-          note="Changes for the worse that began in the last two days of the range, and still stand."
+          note="Changes for the worse that began in the last two days of the range, and still stand. Evidence of 1 raises an alert."
         >
           <FindingsTable findings={trends.findings.slice(0, 2 * ROWS)} />
         </Card>
@@ -203,6 +203,7 @@ const WorstTools: FC<{ figures: Figures; basis: BasisName }> = ({ figures, basis
       ) : (
         <div class="stacked">
           <Table
+            folds
             label="Tools with the most misses"
             rows={rows}
             columns={[

@@ -37,20 +37,21 @@ const Lookalikes: FC<{ pairs: Pairs }> = ({ pairs: { lookalikes, basis, turns } 
   const { link } = useVisit();
   const { total, sameServer, distinct, pairs } = lookalikes;
   const most = pairs[0]?.count ?? 1;
-  const note = `In ${count(total)} of ${plural(turns, "turn")}, the first search put another tool above the needed one; in ${count(sameServer)}, one of the same server.`;
+  const note = `In ${count(total)} of ${plural(turns, "turn")}, the first search put another tool above the needed one; in ${count(sameServer)}, one of the same server. A pair's turns are out of those that searched for the needed tool.`;
   return (
     <Card title="Ranked first in the needed tool's place" note={noted(note, basis)}>
       {pairs.length === 0 ? (
         <Empty title="No look-alike was ranked first" />
       ) : (
         <Table
+          folds
           label="Look-alike pairs"
           rows={pairs}
           columns={[
             { head: "Needed", cell: ({ wanted }) => <ToolLink tool={wanted} /> },
             { head: "Ranked first", cell: ({ got }) => <ToolLink tool={got} /> },
             {
-              head: "Turns, of those that searched for it",
+              head: "Turns",
               cell: ({ wanted, got, count: times, of }) => (
                 <div class="measure">
                   <Bar share={times / most} tone="bad" />

@@ -46,7 +46,7 @@ export const INSIGHT_STYLES = asset(
 .ranking { display: grid; grid-template-columns: max-content 1fr max-content; gap: 6px 12px; align-items: center; }
 .ranking li { display: contents; }
 .ranking span { text-align: right; }
-.measure { display: grid; grid-template-columns: minmax(40px, 160px) max-content; gap: 10px; align-items: center; }
+.measure { display: grid; grid-template-columns: minmax(40px, 120px) max-content; gap: 10px; align-items: center; }
 
 .timeline { display: grid; gap: 10px; counter-reset: event; }
 .timeline li { position: relative; padding-left: 28px; counter-increment: event; overflow-wrap: anywhere; }
@@ -54,11 +54,12 @@ export const INSIGHT_STYLES = asset(
   content: counter(event); position: absolute; top: 2px; left: 0; width: 18px; border-radius: 9px;
   background: var(--text); color: var(--card); font-size: 11px; font-weight: 600; line-height: 18px; text-align: center;
 }
-.edits { display: grid; gap: 10px; }
+.edits { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 10px 32px; }
 .edits li { display: grid; grid-template-columns: 68px minmax(0, 1fr); gap: 8px; align-items: baseline; }
 .edits .badge { text-align: center; }
 .edits p { color: var(--muted); font-size: 13px; }
-.edits ins { color: var(--text); text-decoration: none; }
+.edits ins { background: var(--good-soft); color: var(--good); }
+.edits del { background: var(--bad-soft); color: var(--bad); }
 
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(140px, 1fr)); gap: 8px; }
 .tiles > div { padding: 8px 12px; border-radius: 6px; background: var(--sunken); }
@@ -86,6 +87,8 @@ export const INSIGHT_STYLES = asset(
 ${[1, 2, 3, 4].map((shade) => `.shade-${shade} { background: color-mix(in srgb, var(--bad) ${shade * 11}%, transparent); }`).join("\n")}
 @media (max-width: 560px) {
   .others { justify-items: start; }
+  .unbroken { white-space: normal; }
+  .stacked .rate small { display: inline; }
   .sides .rate small { display: block; }
 }
 `,

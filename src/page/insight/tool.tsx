@@ -92,12 +92,13 @@ const Unknown: FC<{ detail: ToolDetail }> = ({ detail: { namesakes } }) => (
 );
 
 const Rates: FC<{ detail: ToolDetail }> = ({ detail: { rates, basis, trends, wins } }) => {
-  if (!BASES.some((each) => rates[each])) {
+  // With no label on this tool, its assumed rates are 100% by construction.
+  if (!rates.labelled && !rates.estimated && (rates.assumed?.turnAccuracy.value ?? 1) === 1) {
     return (
       <p class="notice">
         <strong>Its recall and accuracy are not measured yet.</strong> No label in this range says that a turn needed
         it.
-        {wins.length > 0 && " It only takes requests from others."}
+        {wins.some(({ called }) => called > 0) && " As far as labels tell, it only takes requests from others."}
       </p>
     );
   }
@@ -116,6 +117,7 @@ const Rivals: FC<{ title: string; name: string; rows: Rivalry[]; other: "wanted"
   return rows.length === 0 ? null : (
     <Card title={title} note={noted("In turns.", "assumed")}>
       <Table
+        folds
         label={title}
         rows={rows}
         columns={[

@@ -81,8 +81,10 @@ body > footer { padding: 0 var(--gutter) 28px; color: var(--muted); font-size: 1
 .menu > form { right: 0; gap: 10px; padding: 12px; }
 .menu a { padding: 5px 8px; border-radius: 4px; color: var(--text); overflow-wrap: anywhere; }
 @media (max-width: 560px) {
-  .top nav { width: 100%; gap: 0 10px; justify-content: space-between; font-size: 13px; }
+  .top nav { width: 100%; flex-wrap: wrap; gap: 0 6px; justify-content: space-between; font-size: 12px; }
   .top nav a { padding-top: 6px; }
+  .picker { gap: 6px; font-size: 12px; }
+  .segments a { padding-inline: 7px; }
   h1 { font-size: 19px; }
 }
 `;

@@ -13,7 +13,7 @@ th, td { padding: 7px 16px 7px 0; border-bottom: 1px solid var(--line); text-ali
 th:last-child, td:last-child { padding-right: 0; }
 thead th { padding-top: 0; color: var(--muted); font-size: 12px; font-weight: 500; vertical-align: bottom; }
 tbody tr:last-child > * { border-bottom: 0; }
-td .tool { display: inline-block; min-width: min(16ch, 100%); }
+td:has(> .tool) { min-width: 16ch; }
 .numeric { text-align: right; }
 td.numeric { white-space: nowrap; }
 
@@ -38,5 +38,10 @@ td.numeric { white-space: nowrap; }
 @media (max-width: 560px) {
   .card { padding: 12px; }
   th, td { padding-right: 10px; }
+  .folds thead, .folds td:empty { display: none; }
+  .folds, .folds tbody, .folds tr { display: block; }
+  .folds tr { padding: 8px 0; border-top: 1px solid var(--line); }
+  .folds td { position: relative; display: block; padding: 1px 0 1px 96px; border: 0; text-align: left; }
+  .folds td::before { content: attr(data-head); position: absolute; top: 3px; left: 0; color: var(--muted); font-size: 12px; }
 }
 `;

@@ -7,7 +7,7 @@ import { bothSides, type Sides } from "./gauge.js";
 import type { Span } from "./series.js";
 import { type DeployEvent, type Timeline, toolsAround } from "./timeline.js";
 
-const EDITS_SHOWN = 8;
+const EDITS_SHOWN = 6;
 
 export interface ToolEdit extends Sides<Definition | undefined> {
   name: string;

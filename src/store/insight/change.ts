@@ -25,7 +25,7 @@ export interface ChangeRequest {
   at?: number;
   /** Splits the traffic here, whatever the checks find. */
   since?: number;
-  /** Where the baseline starts, if that is before the onset. Default: a week before it. */
+  /** Where the baseline starts, if that leaves it a day. Default: a week before it. */
   from?: number;
 }
 
@@ -54,7 +54,7 @@ export async function selectChange(workspace: Workspace, request: ChangeRequest)
   const { at, findings, histories, finding } = await selectVantage(workspace, request);
   const since = request.since ?? finding?.change?.since;
   const agent = finding?.agent ?? request.agent;
-  const isBaseline = request.from !== undefined && request.from < (since ?? at);
+  const isBaseline = request.from !== undefined && request.from < (since === undefined ? at : since - DAY);
   const from = (isBaseline ? request.from : undefined) ?? (since ?? at - LOOKBACK) - USUAL;
   const selection = { agent, from, to: at + 1, probes: finding?.change?.basis === "probe" };
   const extent = await selectExtent(workspace.db, selection);

@@ -11,9 +11,9 @@ import { bothSides, type Sides } from "./gauge.js";
 import { type Rivalry, rivalriesIn, weightOf } from "./rivalries.js";
 import type { Span } from "./series.js";
 
-const ROWS = 8;
-/** Less than this many extra misses is not worth a row. */
-const NOTICEABLE = 0.5;
+const ROWS = 6;
+/** A row takes this many extra misses, and this share of the worst row's. */
+const NOTICEABLE = { misses: 0.5, share: 0.1 };
 
 export interface Side {
   totals: Total[];
@@ -68,8 +68,7 @@ export function compare(sides: Sides<Side>, victim?: string): Comparison {
 }
 
 export function losersOf(before: Figures, after: Figures, kind: "tool" | "server"): Loser[] {
-  return extraMisses(after.by[kind], before, kind)
-    .filter(({ search, pick }) => Math.max(search, pick) >= NOTICEABLE)
+  return noticeable(extraMisses(after.by[kind], before, kind), ({ search, pick }) => Math.max(search, pick))
     .slice(0, ROWS)
     .map((row) => ({
       ...row,
@@ -77,14 +76,20 @@ export function losersOf(before: Figures, after: Figures, kind: "tool" | "server
     }));
 }
 
+function noticeable<T>(rows: T[], extraOf: (row: T) => number): T[] {
+  const most = rows.reduce((worst, row) => Math.max(worst, extraOf(row)), 0);
+  return rows.filter((row) => extraOf(row) >= Math.max(NOTICEABLE.misses, NOTICEABLE.share * most));
+}
+
 function takersOf(sides: Sides<Side>, scale: number, victim: string | undefined): Taker[] {
   const { before, after } = bothSides(sides, ({ totals }) => rivalriesIn(totals));
-  return [...after]
+  const takers = [...after]
     .map(([pair, rivalry]) => {
       const was = before.get(pair);
       return { ...rivalry, before: was, extra: weightOf(rivalry) - scale * (was ? weightOf(was) : 0) };
     })
-    .filter(({ got, extra }) => got !== "" && extra >= NOTICEABLE)
+    .filter(({ got }) => got !== "");
+  return noticeable(takers, ({ extra }) => extra)
     .sort((a, b) => Number(b.wanted === victim) - Number(a.wanted === victim) || b.extra - a.extra)
     .slice(0, ROWS);
 }

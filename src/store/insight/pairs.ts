@@ -9,7 +9,7 @@ import type { Selection } from "../store.js";
 import type { Workspace } from "../workspace.js";
 import type { BasisName } from "./bases.js";
 
-const PAIRS = 25;
+const PAIRS = 15;
 const MATRIX_ROWS = 15;
 const MATRIX_COLUMNS = 12;
 

@@ -9,7 +9,7 @@ import { type Axis, type Span, selectSeries } from "./series.js";
 
 const KINDS = ["catalogue", "model", "prompt"] as const;
 const MOST_EVENTS = 12;
-const NAMES_KEPT = 3;
+const NAMES_KEPT = 2;
 
 export type EventKind = (typeof KINDS)[number];
 
