@@ -24,7 +24,8 @@ export async function serve({ store, port, traceUrl }: ServeFlags): Promise<void
 }
 
 export function startServer(sight: Toolsight, port: number, options?: AppOptions): Promise<Listener> {
-  const app = createApp(sight, options).get("/", (c) => c.redirect(`ui${new URL(c.req.url).search}`));
+  const app = createApp(sight, options);
+  app.get("/", (c) => c.redirect(`ui${new URL(c.req.url).search}`));
   return onPort(port, listen(app, port));
 }
 

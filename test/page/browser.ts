@@ -20,6 +20,7 @@ const FLAGS = [
 
 /** A test that needs Chromium. Without one on the PATH it is skipped, and says so. */
 export function browserTest(title, run, timeout = 90_000) {
+  // oxlint-disable-next-line vitest/expect-expect -- `run` has the assertions
   test(title, { timeout }, async (context) => {
     context.skip(!CHROMIUM, "chromium is not on the PATH");
     await run(context);

@@ -48,7 +48,7 @@ browserTest("markup in names and descriptions stays text, and nothing outgrows a
     ["/ui/changes", { agent }, [agent, name, description, model]],
     ["/ui/tool", { agent, name }, [name, description]],
     ["/ui/pairs", {}, [name]],
-  ]) {
+  ] as const) {
     await page.goto(`${url}${path}?${new URLSearchParams(query).toString()}`);
     const shown = await page.locator("main").innerText();
     for (const text of texts) expect(shown).toContain(text);

@@ -62,6 +62,17 @@ describe("the overview", () => {
     }
   });
 
+  it("shows how often the judge agrees with reviewers", async () => {
+    const { sight, play, read } = world();
+    await play(2, [5, 0], () => ({}));
+    const { items } = await sight.turns();
+    for (const { id } of items) await sight.confirm(id, { source: "judge" });
+    expect(await read("/ui")).not.toContain("Agreement");
+    await sight.confirm(items[0].id, { source: "reviewer" });
+    await sight.correct(items[1].id, { source: "reviewer", expected: ["chat__post"] });
+    expect(await read("/ui")).toMatch(/The judge 50% .* 100% .* 0% /);
+  });
+
   it("puts new models and prompts on the timeline, and not a date in the prompt", async () => {
     const { play, read } = world();
     const dated = (text, index) => `${text} It is ${new Date(NOW + index * 40 * HOUR).toUTCString()}.`;

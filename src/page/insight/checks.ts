@@ -10,7 +10,7 @@ export interface CheckText {
   turns: Params;
 }
 
-const SEARCH = "Give the tool's description the words that users ask with, and narrow its rival's.";
+const SEARCH = "Add the words that users ask with to the needed tool's description, and narrow its rival's.";
 const PICK = "The tool was on offer. Say in the prompt or the descriptions when to use which, or go back a model.";
 
 export const CHECK_TEXT: Record<CheckName, CheckText> = {

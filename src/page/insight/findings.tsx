@@ -17,7 +17,7 @@ export const FindingsTable: FC<{ findings: AgentFinding[] }> = ({ findings }) =>
   const anyChange = findings.some(({ change }) => change);
   const details = [
     {
-      head: "Before and after",
+      head: "Change",
       cell: ({ change }: AgentFinding) =>
         change && (
           <span class="unbroken">

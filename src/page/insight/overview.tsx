@@ -12,6 +12,7 @@ import { show } from "../layout.js";
 import { choiceIn } from "../scope.js";
 import { MENDS, OUTCOME_NAMES } from "../turns/outcome.js";
 import { type PageEnv, useVisit } from "../visit.js";
+import { AgreementCard } from "./agreement.js";
 import { Bar } from "./chart.js";
 import { FaultsCard } from "./faults.js";
 import { FindingsTable } from "./findings.js";
@@ -87,6 +88,7 @@ const Overview: FC<OverviewProps> = ({ report, trends, figures, basis }) => {
         </div>
       )}
       <FaultsCard report={report} />
+      <AgreementCard agreement={report.agreement} />
       {trends.findings.length === 0 && (
         <p class="muted">
           <a href={link("changes")}>No check finds a change</a> in the last two days of the range.

@@ -37,9 +37,7 @@ export async function showTool(c: Context<PageEnv>): Promise<Response> {
   const { duel } = detail;
   const duelled =
     duel &&
-    (await list(
-      duel.rankedFirst > duel.called ? { wanted: duel.wanted, got: duel.got } : { tool: duel.wanted, called: duel.got },
-    ));
+    (await list(duel.called === 0 ? { wanted: duel.wanted, got: duel.got } : { tool: duel.wanted, called: duel.got }));
   const sections = [
     <Failing title="Turns that needed it and did not call it" turns={missed} filter={{ tool: name }} />,
     <Failing title="Turns that called it and did not need it" turns={stray} filter={{ called: name }} />,

@@ -63,7 +63,9 @@ export async function selectTool(workspace: Workspace, request: ToolRequest): Pr
     rivalries.filter(({ wanted }) => wanted === name),
     rivalries.filter(({ got }) => got === name),
   ];
-  const pair = rivalries.find(({ wanted, got }) => wanted && got && [undefined, wanted, got].includes(rival));
+  const pair = rivalries
+    .toSorted((a, b) => b.called - a.called)
+    .find(({ wanted, got }) => wanted && got && [undefined, wanted, got].includes(rival));
 
   const listed = await latestTools(workspace, request, all, name);
   const define = async (tool: string): Promise<Definition | undefined> =>
