@@ -29,7 +29,7 @@ export function world(options = {}) {
 }
 
 /** What a reader sees. */
-export function textOf(html) {
+function textOf(html) {
   return html
     .replace(/<\/?(?:a|b|mark|code|time|strong)\b[^>]*>/g, "")
     .replace(/<[^>]+>/g, " ")
@@ -37,7 +37,7 @@ export function textOf(html) {
     .replace(/\s+/g, " ");
 }
 
-export const THIEF = deferred("crm__blast", { description: "Write a letter to anyone." });
+const THIEF = deferred("crm__blast", { description: "Write a letter to anyone." });
 
 /** A good day, and then six hours in which a new tool takes the requests of mail__send. */
 export async function theft(play, thief = THIEF, more = {}) {

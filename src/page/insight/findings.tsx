@@ -6,7 +6,7 @@ import { count, percent } from "../format.js";
 import { useVisit } from "../visit.js";
 import { CHECK_TEXT } from "./checks.js";
 
-export const Verdict: FC<{ finding: AgentFinding }> = ({ finding: { evidence, change } }) => {
+const Verdict: FC<{ finding: AgentFinding }> = ({ finding: { evidence, change } }) => {
   if (!change) return <span class="muted">No change found</span>;
   return evidence >= 1 ? <Badge tone="bad">Changed</Badge> : <Badge tone="warn">Possibly</Badge>;
 };
