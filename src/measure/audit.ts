@@ -55,7 +55,7 @@ interface Ticket extends Placed {
 /** With fewer drawn, a kind is not weighed by itself. */
 const LEAST_POOL = 10;
 
-export function holds({ from, to, agent }: Frame, turn: Omit<Placed, "id">): boolean {
+function holds({ from, to, agent }: Frame, turn: Omit<Placed, "id">): boolean {
   return turn.position >= from && turn.position < to && (agent === undefined || agent === turn.agent);
 }
 

@@ -92,7 +92,7 @@ async function takeFrom(
  * Marks turns as counted in full, and adds them to the rollups that the estimate reads. Returns their ids.
  * `answeredOnly` is false for a rebuild, where the audit has long since said which they are.
  */
-export async function countInFull(workspace: Workspace, ids: string[], answeredOnly: boolean): Promise<Set<string>> {
+async function countInFull(workspace: Workspace, ids: string[], answeredOnly: boolean): Promise<Set<string>> {
   const changes = new RollupChanges();
   const counted = new Set<string>();
   for (const row of await workspace.turns.load(ids)) {

@@ -20,7 +20,7 @@ const THUMBS_DOWN = 0.03;
 const KEPT = new Set(["rate", "outcome", "signal", "labelSource"]);
 
 /** What the model does with a request: `{ expected, found }` becomes `{ expected, found?, called }`. */
-export function behave({ expected, found }, random) {
+function behave({ expected, found }, random) {
   if (expected.length === 0) {
     if (random() > SEARCHES_NEEDLESSLY) return { expected, called: [] };
     return { expected, found, called: random() < CALLS_NEEDLESSLY ? found.slice(0, 1) : [] };
@@ -30,7 +30,7 @@ export function behave({ expected, found }, random) {
   return { expected, found, called: found.filter((name) => !expected.includes(name)).slice(0, 1) };
 }
 
-export function trafficOf({ expected, found, called }) {
+function trafficOf({ expected, found, called }) {
   const tools = [BM25, ...[...new Set([...expected, ...(found ?? [])])].map((name) => deferred(name))];
   const blocks = [...(found ? search(found) : []), ...(called.length > 0 ? called.map((name) => use(name)) : [DONE])];
   return { request: { model: "m", tools, messages: [{ role: "user", content: "Help." }] }, response: message(blocks) };
