@@ -92,7 +92,8 @@ export class Lottery {
     const pools = this.#entered.get(earlier) ?? noPools();
     this.#entered.set(earlier, pools);
     pools[kind].size++;
-    if (drawnBefore) return void pools[kind].drawn++;
+    pools[kind].drawn += Number(drawnBefore);
+    if (drawnBefore) return;
     const lot = (Number.parseInt(hash("sha256", this.#salt + turn.id, "hex").slice(0, 12), 16) + 1) / (2 ** 48 + 1);
     this.#tickets.push({ id: turn.id, position: turn.position, agent: turn.agent, kind, lot, earlier });
     if (this.#tickets.length > 2 * this.#capacity) this.#keepLowest();

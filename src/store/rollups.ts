@@ -14,7 +14,16 @@ export const FINEST_GRAIN = 5 * MINUTE;
 export const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
 
 /** Rows are kept in sections, so that a reader skips those that it has no use for. Those by tool can be many. */
-export const SECTION = { summary: 0, byTool: 1, watched: 2, toolTrials: 3, faults: 4, finds: 5, audited: 6, prompts: 7 };
+export const SECTION = {
+  summary: 0,
+  byTool: 1,
+  watched: 2,
+  toolTrials: 3,
+  faults: 4,
+  finds: 5,
+  audited: 6,
+  prompts: 7,
+};
 const SECTIONS: Partial<Record<CountName, number>> = {
   toolRate: SECTION.byTool,
   serverRate: SECTION.byTool,

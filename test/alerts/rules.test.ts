@@ -74,14 +74,15 @@ describe.each(alerts)("$alert", ({ alert, for: wait, labels, annotations }) => {
     expect(alert).toMatch(/^Toolsight([A-Z][a-z]+)+$/);
     expect(wait).toMatch(/^[1-9]\d*[mh]$/);
     expect(labels).toEqual({ severity: expect.stringMatching(/^(critical|warning)$/) });
-    expect(annotations).toEqual({
+    const { page_url = "", ...rest } = annotations;
+    expect(page_url.includes("/ui")).toBe(
+      /Recall|Selection|Tool(Collapse|s$)|Search|Server|Lookalike|Abandoned/.test(alert),
+    );
+    expect(rest).toEqual({
       summary: expect.stringMatching(/^[^{]+\.$/),
       description: expect.stringMatching(/\.$/),
       runbook_url: expect.stringMatching(`#${alert.toLowerCase()}$`),
       dashboard_url: expect.stringMatching(/\/d\/toolsight-(overview|tools|health)\{/),
-      page_url: /Recall|Selection|Tool(Collapse|s$)|Search|Server|Lookalike|Abandoned/.test(alert)
-        ? expect.stringContaining("/ui")
-        : undefined,
     });
   });
 

@@ -4,7 +4,7 @@ import { agentFor, run, summarise } from "./world.js";
 // A short run of the simulation in coverage.check.ts, on requests of our own: a search finds four tools in five.
 
 const agent = agentFor([
-  ...Array(5).fill({ expected: ["a"], found: ["a", "x"] }),
+  ...Array.from({ length: 5 }, () => ({ expected: ["a"], found: ["a", "x"] })),
   { expected: ["a"], found: ["x"] },
   { expected: ["a", "b"], found: ["x", "a"] },
   { expected: ["a", "b"], found: ["b", "a"] },
