@@ -57,7 +57,7 @@ export function formatSummary(summary: Summary, store: string, keptText: boolean
         ...row("model calls", calls.read, `${number(calls.new)} new`, ...some(calls.failed, "failed"), days),
         ...row("labels", labels.read, `${number(labels.new)} new`, ...joining),
         ...row("blank rows", labels.blank, 'no label; for "no tool was needed", write none'),
-        ...row("other requests", calls.other, "no model calls, or polls with no news"),
+        ...row("other requests", calls.other, "no model calls, the judge's calls, or polls with no news"),
         ...row("other files", files.passedOver, "passed over: no transcripts, traffic or labels"),
         ...row("skipped", skipped.count, "listed above"),
       ]),

@@ -24,7 +24,7 @@ export class Remarks {
 /** What an import did, which is also what `--json` prints. */
 export class Summary {
   readonly files = { read: 0, passedOver: 0 };
-  /** `other` counts requests that are no model calls. */
+  /** `other` counts requests that are no agent's model calls. */
   readonly calls = { read: 0, new: 0, failed: 0, other: 0, from: null as string | null, to: null as string | null };
   /** `blank` counts rows that name a turn and say nothing of it. */
   readonly labels = { read: 0, new: 0, joined: 0, pending: 0, ambiguous: 0, blank: 0 };

@@ -2,6 +2,7 @@ import { readFileSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
+import { JUDGE_MARK } from "../../src/support/judge-mark.js";
 import { completion, completionEvents, functionCall, response, responseEvents, toolCall } from "../support/openai.js";
 import { newSight } from "../support/sight.js";
 import { messageEvents, sse } from "../support/sse.js";
@@ -25,6 +26,15 @@ const streamOf = (body) => sse(messageEvents(body));
 const HI = [{ role: "user", content: "Hi." }];
 
 describe("logged requests and responses", () => {
+  it("leaves out the judge's calls, but no turn whose user types their mark", async () => {
+    const [pairs, into] = [turnBodies(JUDGE_MARK), importer()];
+    const request = { model: "test-model", messages: [{ role: "user", content: `${JUDGE_MARK}\nAn AI agent…` }] };
+    const judged = { request, response: turnBodies()[1].response };
+    const summary = await into.load(lines([judged, enveloped(judged), ...pairs]));
+    expect(summary.calls).toMatchObject({ read: 2, other: 2 });
+    expect(activity(await into.turns())).toEqual(ONE_TURN);
+  });
+
   it.each<[string, (pair) => object]>([
     ["bare bodies", (pair) => pair],
     ["lines with fields of their own", (pair) => ({ ...pair, time: 45_000, key: "a", expected: { calls: [] } })],

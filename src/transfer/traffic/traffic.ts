@@ -4,6 +4,7 @@ import { digest, nameOf, referenceOf } from "../../providers/identity.js";
 import type { Interpreter, Observation } from "../../providers/interpreter.js";
 import { type Json, string, stringify } from "../../providers/json.js";
 import { InvalidInputError } from "../../support/errors.js";
+import { isJudgeCall } from "../../support/judge-mark.js";
 import { redactKeys } from "../../support/redact.js";
 import type { Summary } from "../summary.js";
 import { type TimeSettings, timeOf } from "../time.js";
@@ -40,12 +41,12 @@ export class Traffic {
     const { status = 200 } = call;
     // A client follows a redirect, and the log has that request too.
     const route = status >= 300 && status < 400 ? undefined : routeFor(call, context);
-    if (!route) {
+    const request = route && requestText(call.request);
+    if (!route || isJudgeCall(request)) {
       summary.calls.other++;
       return [];
     }
     const logged = call.time === undefined ? undefined : timeOf(call.time, times);
-    const request = requestText(call.request);
     const ending = endingOf(call, route.reader);
     const origin = this.#originOf(context);
     const asked = interpreter.ask(route, request, origin, 0);
