@@ -5,6 +5,9 @@ import { MAX_SEARCHES } from "./prompt.js";
 const MAX_CHARACTERS = 100_000;
 const MAX_QUERY = 200;
 const MAX_NEEDS = 100;
+/** A brace that opens an answer, be it malformed or cut off, as against one in prose. */
+const OPENING = /^\{\s*(?:["']|\w+\s*:|$)/;
+const OPENING_CHARACTERS = 100;
 
 export type Answer =
   | { kind: "needs"; needs: string[][]; helpful: string[]; reason?: string }
@@ -45,6 +48,7 @@ function lastObjectIn(text: string): unknown {
   let last: unknown;
   let [depth, start] = [0, 0];
   for (const { 0: token, index } of text.matchAll(/(?<=[{[,:]\s{0,20})"(?:[^"\\\n]|\\.){0,4000}"|[{}]/g)) {
+    if (token === "{" && depth === 0 && !OPENING.test(text.slice(index, index + OPENING_CHARACTERS))) continue;
     if (token === "{" && depth++ === 0) start = index;
     if (token !== "}" || depth === 0 || --depth > 0) continue;
     const value = parse(text.slice(start, index + 1));

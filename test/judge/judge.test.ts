@@ -147,6 +147,7 @@ describe("an answer", () => {
     ['It says "use {this}", not {"needs":[]}.\n{"needs":["mail_send"],"unsure":false,"search":null}', ["mail_send"]],
     ['{"needs":[["mail_send","notes_add"]]}', [["mail_send", "notes_add"]]],
     ['{"needs":[]}', []],
+    ['An open { is prose.\n{"needs":["mail_send"]}\nFill in {name} first.', ["mail_send"]],
   ])("is read from %j", async (answer, expected) => {
     const sight = await sightWith(1);
     await sight.judge({ client: answering(answer) });
