@@ -20,9 +20,13 @@ const OF_VERDICT = new Set<CountName>([
 ]);
 const PER_NEED = new Set<RateName>(["retrievalRecall", "selectionAccuracy"]);
 export const DEFAULT_PRECISION = 0.05;
+/** Fewer may be most of an audit's draws by chance. */
+const LEAST_UNMARKED_REVIEWS = 10;
 
 export interface Draw {
   tally: Tally;
+  /** The number of the audit that drew it. */
+  audit: number;
   pool: Pool & { key: string };
 }
 
@@ -45,7 +49,8 @@ export interface AuditSummary {
   precision: number;
   /**
    * About how many more reviews each rate takes to get there, unanswered draws included. `null`: there are too few
-   * turns, even with all of them reviewed. Before any answer, it is the most that a rate with a trial a turn takes.
+   * turns, even with all of them reviewed, or no answer bears on the rate. Before any answer, it is the most that a
+   * rate with a trial a turn takes.
    */
   reviewsNeeded: Record<RateName, number | null>;
 }
@@ -94,16 +99,23 @@ function waitingIn({ draws }: Sample): Draw[] {
   return draws.filter(({ tally }) => awaitsAnswer(tally));
 }
 
+function isReviewed({ tally }: Draw): boolean {
+  return tally.counts.some(([name, source]) => name === "labelSource" && source === "reviewer");
+}
+
 /**
  * The draws that stand for the unanswered. Not those that users corrected, which chose themselves by failing,
- * unless reviews plainly come in as users' labels.
+ * unless reviews plainly come in as users' labels: they answer most of an audit, or of a sample with no reviewer.
  */
 function standInsOf(sample: Sample): Draw[] {
   const answered = sample.draws.filter(({ tally }) => isAnswered(tally));
-  const reviewed = answered.filter(({ tally }) =>
-    tally.counts.some(([name, source]) => name === "labelSource" && source === "reviewer"),
-  );
-  return reviewed.length > 0 || answered.length < waitingIn(sample).length ? reviewed : answered;
+  if (!answered.some(isReviewed) && answered.length >= waitingIn(sample).length) return answered;
+  return [...groupBy(sample.draws, ({ audit }) => audit).values()].flatMap((draws) => {
+    const answers = draws.filter(({ tally }) => isAnswered(tally));
+    const reviews = answers.filter(isReviewed);
+    const unmarked = answers.length - reviews.length;
+    return unmarked >= LEAST_UNMARKED_REVIEWS && 2 * unmarked > draws.length ? answers : reviews;
+  });
 }
 
 function samplingOf(sample: Sample): Sampling {
@@ -182,13 +194,15 @@ export function summariseAudits(sample: Sample, turns: number, precision: number
   const sampling = samplingOf(sample);
   const scores = scoresByRate(totalsOf(sample).filter(({ name }) => name === "rate"));
   const allowed = (precision / Z) ** 2;
+  const isEstimated = hasEstimate(sample);
 
   const needed = (rate: RateName): number | null => {
     const own = scores.get(rate) ?? [];
-    if (own.length === 0 || !hasEstimate(sample)) {
+    if (!isEstimated) {
       const worst = Math.ceil(0.25 / allowed);
       return worst > turns ? null : Math.max(waiting, worst - answered);
     }
+    if (own.length === 0) return null;
     // As if the unanswered draws had not been made, and the rest stood for them.
     const thinned = own.map(({ pool, standIn = 1, ...score }) => ({
       ...score,

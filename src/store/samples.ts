@@ -31,7 +31,7 @@ export async function selectDraws(workspace: Workspace, selection: Selection): P
   await workspace.turns.load(members.map(({ id }) => id));
   return members.flatMap((member) => {
     const row = workspace.turns.get(member.id);
-    return row?.tally ? [{ row, tally: row.tally, pool: poolOf(member, audits) }] : [];
+    return row?.tally ? [{ row, tally: row.tally, audit: member.audit, pool: poolOf(member, audits) }] : [];
   });
 }
 

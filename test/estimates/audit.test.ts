@@ -3,7 +3,7 @@ import { formatReport } from "../../src/cli/format-report.js";
 import { SqlStore } from "../../src/store/sql-store.js";
 import { newSight, sample } from "../support/sight.js";
 import { STORES } from "../support/stores.js";
-import { BM25, deferred, message, play, search, use } from "../support/traffic.js";
+import { BM25, deferred, message, play, search, tool, use } from "../support/traffic.js";
 
 const HOUR = 3_600_000;
 const START = Date.UTC(2026, 2, 2, 9, 1);
@@ -119,6 +119,26 @@ describe("an audit", () => {
     await add(20, { miss: true });
     await label((await sight.audit(10)).slice(0, 2));
     expect(await recall()).toBeUndefined();
+  });
+
+  it("takes answers with no source for reviews where they are most of an audit, whatever follows", async () => {
+    const { sight, add, label, review, recall } = world();
+    await add(20);
+    await label(await sight.audit(20));
+    await add(20, { miss: true });
+    const later = await sight.audit(20);
+    expect(await recall()).toMatchObject({ value: 1, sample: 20 });
+    await review(later.slice(0, 1));
+    expect((await recall()).value).toBeCloseTo(20 / 21);
+  });
+
+  it("forecasts no reviews for a rate that no answer bears on", async () => {
+    const { sight, add, review } = world();
+    await add(30, { request: { ...REQUEST, tools: [BM25, tool("send")] } });
+    await review(await sight.audit(20));
+    const { estimated, audit } = await sight.report({ precision: 0.25 });
+    expect(estimated.retrievalRecall.value).toBeNull();
+    expect(audit.reviewsNeeded).toMatchObject({ retrievalRecall: null, selectionAccuracy: 0 });
   });
 
   it("draws thumbs-downs and guesses, and no probe, forced turn or turn outside its frame", async () => {

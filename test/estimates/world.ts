@@ -125,7 +125,7 @@ export function run(agent, seed, { turns: size = 2000, corrected, late = 0, skip
   const audited = new Map([...new Set(turns.map(({ tally }) => tally))].map((tally) => [tally, auditedTally(tally)]));
   const sample = {
     known: totalsOf(turns.filter(({ stratum }) => stratum === "known").map(({ tally }) => audited.get(tally))),
-    draws: turns.filter(({ audit }) => audit).map((turn) => ({ tally: turn.tally, pool: poolOf(turn, audits) })),
+    draws: turns.filter(({ audit }) => audit).map((turn) => ({ ...turn, pool: poolOf(turn, audits) })),
     inFull: false,
   };
   // What the other two bases would say with no audit.
