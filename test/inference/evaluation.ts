@@ -31,9 +31,18 @@ export async function labelsOf(cases) {
   return ids.map((id) => labels.get(id));
 }
 
+function rowsOf(file) {
+  const lines = readFileSync(new URL(file, import.meta.url), "utf8").split("\n");
+  return lines.filter((line) => /^[^#]/.test(line)).map((line) => line.split(" | "));
+}
+
+export function independent(sign) {
+  const rows = rowsOf("independent.txt").filter(([own]) => own === sign);
+  return rows.map(([, request, first, followUp, second]) => ({ request, first, followUp, second }));
+}
+
 export function written(repeat) {
-  const lines = readFileSync(new URL("written.txt", import.meta.url), "utf8").split("\n");
-  const rows = lines.filter((line) => /^[^#]/.test(line)).map((line) => line.split(" | "));
+  const rows = rowsOf("written.txt");
   const cases = rows.map(([request, first, value, redirection, second, negative, other = second]) => {
     const shared = { id: request, request, first, ...(repeat && { before: { value }, after: { value } }) };
     return [

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { describeWithShared } from "../support/shared.js";
-import { dialogues, halfOf, labelsOf, written } from "./evaluation.js";
+import { dialogues, halfOf, independent, labelsOf, written } from "./evaluation.js";
 
 /** Runs every variant, and prints the figures of docs/inference.md. Without it, only the hardest variants run. */
 const FULL = process.env.TOOLSIGHT_TEST_FIGURES !== undefined;
@@ -38,6 +38,14 @@ it.each(variants(true, false))(
     expect(Math.max(...shares)).toBeLessThanOrEqual(0.05);
   },
 );
+
+it("holds on another author's phrasing", { timeout: TIMEOUT }, async () => {
+  const fired = async (sign) => (await labelsOf(independent(sign))).filter(Boolean).length;
+  const [found, mistaken] = [await fired("+"), await fired("-")];
+  if (FULL) process.stdout.write(`independent: ${found}/60 redirections, ${mistaken}/40 negatives\n`);
+  expect(found).toBeGreaterThanOrEqual(54);
+  expect(mistaken).toBeLessThanOrEqual(2);
+});
 
 describeWithShared("data/follow-ups", "on human dialogues", () => {
   const hardest = { choice: "best", repeat: true, replies: false };

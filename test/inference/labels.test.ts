@@ -121,6 +121,7 @@ it.each([
   ["the user has a change of mind", "I changed my mind, use Slack", [SLACK]],
   ["it takes up an offer", "Slack please", [SLACK], { reply: "Sent. Shall I put it on Slack or Teams?" }],
   ["it works round a failure", "try Slack", [SLACK], { failed: true }],
+  ["its no is no denial", "No need to wait, just post it", [SLACK]],
   ["it is long", `I meant on Slack. ${"Please. ".repeat(200)}`, [SLACK]],
 ])("infers nothing where %s", async (_, text, calls, first = {}) => {
   const turn = await firstOf([

@@ -45,7 +45,7 @@ export const DATES = stems(`
 /** What people say, and the word that a tool's name may have for it. */
 export const ALSO_CALLED: ReadonlyMap<string, string[]> = new Map(
   list(`
-    pr:pull prs:pull mr:merge repo:repository doc:document,gdocs text:sms email:mail,gmail mail:email,gmail
+    pr:pull prs:pull mr:merge mrs:merge repo:repository doc:document,gdocs text:sms email:mail,gmail mail:email,gmail
     calendar:event,gcal,cal meeting:event,calendar event:calendar drive:gdrive spreadsheet:sheet,excel,gsheets
     sheet:spreadsheet,gsheets slides:presentation,ppt deck:presentation,ppt,slides powerpoint:ppt,pptx ticket:issue
     folder:directory,dir directory:dir database:db,sql db:database kubernetes:k8s,kubectl k8s:kubernetes dm:direct
@@ -83,7 +83,7 @@ export const REPAIR = anyOf(
 /** "Slack, not email", as against "I am not" and "not yet". */
 export const CONTRAST =
   /(?:^|(?<!\b(?:do|does|did|am|is|are|was|were|have|has|can|could|will|would|should|i|or|if|why)) )not (?!bad|sure|yet|now|really|at all|too|so|very|right now|a problem)/;
-export const DENIAL = /^(?:no|nope|nah)(?= |$)/;
+export const DENIAL = /^(?:no(?! need)|nope|nah)(?= |$)/;
 export const HESITATION = anyOf("sorry|oops|whoops|actually|wait|prefer|my bad|my mistake|apologies|ugh|hmm");
 /** Points to a place or a means, when it stands just before a name. */
 export const MEANS =
