@@ -95,6 +95,11 @@ function weights(draws: Draw[], power = 1): number {
   return sum(draws.map((draw) => weightOf(draw) ** power));
 }
 
+/** Each draw counts by this power of its weight. */
+function meanWeight(draws: Draw[], power: number): number {
+  return draws.length > 0 ? weights(draws, power + 1) / weights(draws, power) : 1;
+}
+
 function waitingIn({ draws }: Sample): Draw[] {
   return draws.filter(({ tally }) => awaitsAnswer(tally));
 }
@@ -124,7 +129,8 @@ function samplingOf(sample: Sample): Sampling {
   const waiting = waitingIn(sample).map(({ tally, pool }) => ({ turns: 1, total: needsAssumed(tally), pool }));
   return {
     unanswered: [...waiting, { turns: withdrawn, total: 1 }],
-    weight: draws.length > 0 ? weights(draws, 2) / weights(draws) : 1,
+    // By their share of the variance. By their share of the turns, five draws of new traffic covered only 85%.
+    weight: meanWeight(draws, 2),
   };
 }
 
@@ -189,9 +195,10 @@ export function estimateOf(sample: Sample, top: number): Figures | null {
 /** `turns` is how many there are in all, for a forecast before the first audit. */
 export function summariseAudits(sample: Sample, turns: number, precision: number): AuditSummary {
   const { known, draws } = sample;
-  const answered = draws.filter(({ tally }) => isAnswered(tally)).length;
-  const waiting = waitingIn(sample).length;
-  const sampling = samplingOf(sample);
+  const answers = draws.filter(({ tally }) => isAnswered(tally));
+  const [answered, waiting] = [answers.length, waitingIn(sample).length];
+  const thinning = 1 + waiting / Math.max(1, answered);
+  const weight = meanWeight(draws, 1) * thinning;
   const scores = scoresByRate(totalsOf(sample).filter(({ name }) => name === "rate"));
   const allowed = (precision / Z) ** 2;
   const isEstimated = hasEstimate(sample);
@@ -208,12 +215,14 @@ export function summariseAudits(sample: Sample, turns: number, precision: number
       ...score,
       pool: pool && { ...pool, drawn: pool.drawn / standIn },
     }));
-    const weight = sampling.weight * (1 + waiting / Math.max(1, answered));
     const { ofSampling, ofTraffic } = spreadOf(thinned, { weight });
     if (ofTraffic > allowed) return null;
     // The audit's part of the variance goes with the weight, less one.
     const wanted = ofSampling > 0 ? 1 + ((weight - 1) * (allowed - ofTraffic)) / ofSampling : weight;
-    return Math.max(waiting, Math.ceil(answered * (weight / wanted - 1)));
+    if (wanted >= weight) return waiting;
+    // New draws go only where each stands for more than that.
+    const more = sum(answers.map((draw) => Math.max(0, (weightOf(draw) * thinning) / wanted - 1)));
+    return Math.max(waiting, Math.ceil(more));
   };
   return {
     known: sum(known.map(({ name, value }) => (name === "outcome" || name === "unanswered" ? value : 0))),

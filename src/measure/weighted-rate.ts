@@ -13,7 +13,7 @@ export interface WeightedScore extends Score {
 export interface Sampling {
   /** Turns that are in the sample and have no answer. Each might have scored anything. */
   unanswered: Omit<WeightedScore, "hits">[];
-  /** That of a typical draw. */
+  /** That of the draws which the interval most depends on. */
   weight: number;
 }
 

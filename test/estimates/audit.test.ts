@@ -179,6 +179,20 @@ describe("an audit", () => {
     expect(await recall()).toMatchObject({ hits: 40, total: 100 });
   });
 
+  it("doubts a few draws of new traffic, however well the old is known, and asks for reviews of the new", async () => {
+    const { sight, clock, add, review } = world();
+    await add(100);
+    await review(await sight.audit(100));
+    clock.now += HOUR;
+    await add(100);
+    await review(await sight.audit(4));
+    const { estimated, audit } = await sight.report();
+    // Four hits in four leave room for 51% in the new half.
+    expect(estimated.retrievalRecall.low).toBeLessThan(0.72);
+    expect(audit.reviewsNeeded.retrievalRecall).toBeGreaterThan(0);
+    expect(audit.reviewsNeeded.retrievalRecall).toBeLessThanOrEqual(96);
+  });
+
   it.each([
     [[0], /count: Too small/],
     [[2.5], /count: .*int/],
