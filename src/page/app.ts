@@ -1,8 +1,8 @@
 import { Hono } from "hono";
-import { HTTPException } from "hono/http-exception";
 import { insideOf } from "../api/inside.js";
 import type { Toolsight } from "../api/toolsight.js";
 import { messageOf } from "../support/errors.js";
+import { statusOf } from "../support/http.js";
 import { showError } from "./layout.js";
 import { linker, rootOf } from "./links.js";
 import { queryOf, scopeOf } from "./scope.js";
@@ -44,9 +44,8 @@ export function createPage(sight: Toolsight, traceUrl?: string): Hono<PageEnv> {
   for (const { routes } of SECTIONS) routes(app);
 
   app.notFound((c) => showError(c, 404, "No such page", "Nothing is served at this address."));
-  // By name, because the page and the toolsight may come from two copies of this package.
   app.onError((error, c) => {
-    const status = error instanceof HTTPException ? error.status : error.name === "InvalidInputError" ? 400 : 503;
+    const status = statusOf(error);
     if (c.req.header("accept")?.startsWith("application/json")) return c.json({ error: messageOf(error) }, status);
     return showError(c, status, status === 503 ? "The store did not answer" : "This cannot be shown", messageOf(error));
   });

@@ -1,9 +1,9 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { HTTPException } from "hono/http-exception";
 import type { Toolsight } from "../api/toolsight.js";
 import { isObject, type Json } from "../providers/json.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
+import { requireJson, statusOf } from "../support/http.js";
 
 const MAX_BODY_BYTES = 64 * 1024;
 const PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
@@ -35,11 +35,7 @@ export function createApi(sight: Toolsight): Hono {
     return c.json({ items: await sight.audit(count, query) });
   });
 
-  // By name, because the app and the toolsight may come from two copies of this package.
-  app.onError((error, c) => {
-    const status = error instanceof HTTPException ? error.status : error.name === "InvalidInputError" ? 400 : 503;
-    return c.json({ error: messageOf(error) }, status);
-  });
+  app.onError((error, c) => c.json({ error: messageOf(error) }, statusOf(error)));
   return app;
 }
 
@@ -51,10 +47,7 @@ function limit(what: string): MiddlewareHandler {
 }
 
 async function bodyOf(c: Context, what: "label" | "audit"): Promise<Json> {
-  // A page on another site cannot send this type without asking first, and so cannot write.
-  if (!/^application\/json\s*(;|$)/i.test(c.req.header("content-type") ?? "")) {
-    throw new HTTPException(415, { message: `send the ${what} with content-type: application/json` });
-  }
+  requireJson(c, what);
   const body: unknown = await c.req.json().catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
     throw new InvalidInputError(`invalid ${what}: the body is not a JSON object: ${error.message}`);

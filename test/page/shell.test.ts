@@ -28,6 +28,20 @@ describe("the page", () => {
     expect([...waiting.keys()]).toEqual(expect.arrayContaining([`${root}/tool`, `${root}/turn`, `${root}/review`]));
   });
 
+  it("leaves the host its own files under /ui, and works behind a middleware that reads bodies", async () => {
+    const host = new Hono()
+      .post("*", (c, next) => c.req.json().then(next))
+      .route("/", createApp(world().sight))
+      .get("/ui/assets/*", (c) => c.text("the host's"));
+    const own = await host.request("/ui/assets/logo.svg");
+    expect([await own.text(), own.headers.get("content-security-policy")]).toEqual(["the host's", null]);
+
+    const body = '{"count":1}';
+    const headers = { "content-type": "application/json", "content-length": String(body.length) };
+    const drawn = await host.request("/ui/review-audit", { method: "POST", headers, body });
+    expect(await drawn.json()).toEqual({ drawn: 0 });
+  });
+
   it("allows nothing inline and nothing from outside", async () => {
     const { headers } = await world().app.request("/ui");
     expect(headers.get("content-security-policy")).toMatch(/^default-src 'none'(; [a-z-]+ '(self|none)')+$/);
