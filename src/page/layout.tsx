@@ -25,8 +25,8 @@ export interface Frame {
   under?: (typeof NAVIGATION)[number][0];
   /** Scripts and stylesheets of the view's own. Its section must list them too. */
   assets?: Asset[];
-  /** `false` for a view that the agent and the range do not bear on. */
-  picker?: boolean;
+  /** `false` for a view that the agent and the range do not bear on, and `dates` for one that an age does not. */
+  picker?: false | "dates";
   status?: ContentfulStatusCode;
 }
 
@@ -101,7 +101,7 @@ const Layout: FC<PropsWithChildren<Frame & { agents?: string[] }>> = (props) => 
               <h1>{heading}</h1>
               {lead && <p>{lead}</p>}
             </div>
-            {agents && <Picker agents={agents} />}
+            {agents && <Picker agents={agents} ages={props.picker !== "dates"} />}
           </div>
           {props.children}
         </main>

@@ -8,7 +8,7 @@ const AGES = ["1h", "24h", "7d", "30d"];
 const PLACES = { cursor: undefined, at: undefined, since: undefined };
 
 /** Chooses the agent and the range, and keeps the view's other parameters. It needs no script. */
-export const Picker: FC<{ agents: string[] }> = ({ agents }) => {
+export const Picker: FC<{ agents: string[]; ages: boolean }> = ({ agents, ages }) => {
   const { link, path, query, scope, now } = useVisit();
   const kept: Query = { ...query, ...PLACES };
   const isCustom = query.to !== undefined || (query.from !== undefined && !AGES.includes(query.from));
@@ -29,16 +29,18 @@ export const Picker: FC<{ agents: string[] }> = ({ agents }) => {
           </div>
         </details>
       )}
-      <nav class="segments" aria-label="Time range">
-        {[...AGES, undefined].map((from) => (
-          <a
-            href={link(path, { ...kept, from, to: undefined })}
-            aria-current={!isCustom && from === query.from ? "true" : undefined}
-          >
-            {from ?? "All"}
-          </a>
-        ))}
-      </nav>
+      {ages && (
+        <nav class="segments" aria-label="Time range">
+          {[...AGES, undefined].map((from) => (
+            <a
+              href={link(path, { ...kept, from, to: undefined })}
+              aria-current={!isCustom && from === query.from ? "true" : undefined}
+            >
+              {from ?? "All"}
+            </a>
+          ))}
+        </nav>
+      )}
       <details class="menu">
         <summary>{isCustom ? `${ends[0] ?? "The start"} to ${ends[1] ?? "now"}` : "Range"}</summary>
         <form action={link(path, { agent: undefined, from: undefined, to: undefined })}>

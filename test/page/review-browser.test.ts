@@ -187,3 +187,16 @@ browserTest("markup stays text in all that the script inserts, and a turn is lab
   expect(await labelsOf(sight)).toEqual({ [id]: [name] });
   expect(problems).toEqual([]);
 });
+
+browserTest("a reviewer who comes back to a turn that another has answered is moved on", async () => {
+  const world = newWorld();
+  await addMany(world, 2);
+  await world.sight.audit(2);
+  const { page, problems, shown } = await openReview(world.app);
+  const first = await shown();
+  await world.sight.confirm(first, { source: "reviewer" });
+  await page.clock.setFixedTime(Date.now() + 11 * 60_000);
+  await page.mouse.move(200, 200);
+  await expect.poll(() => shown(), SOON).not.toBe(first);
+  expect([await page.innerText("#status"), problems]).toEqual([expect.stringContaining("Someone else"), []]);
+});

@@ -41,6 +41,27 @@ describe.each(STORES)("reviewers on $name", ({ create }) => {
     expect(await turnFor("c")).toBe(id);
   });
 
+  test("keep a turn while they renew its lease, and learn when they have lost it", async () => {
+    let time = Date.now();
+    const { sight, add, next, ask } = newWorld({ store: await create(), now: () => time });
+    const turn = await add();
+    await sight.audit(1);
+    const holdsAfter = async (minutes, reviewer) => {
+      time += minutes * 60_000;
+      return (await ask("renew", { reviewer, turn })).held;
+    };
+    await next("a");
+    expect([await holdsAfter(9, "a"), await holdsAfter(9, "b"), await holdsAfter(30, "a")]).toEqual([
+      true,
+      false,
+      true,
+    ]);
+    time += 10 * 60_000;
+    expect([(await next("b")).turn, await holdsAfter(0, "a")]).toEqual([turn, false]);
+    await sight.confirm(turn, { source: "reviewer" });
+    expect(await holdsAfter(30, "a")).toBe(false);
+  });
+
   test("undo a review, and what stood before stands again", async () => {
     const { sight, add, next, ask } = newWorld({ store: await create() });
     const turn = await add();

@@ -1,8 +1,8 @@
 import type { Child, FC } from "hono/jsx";
 import type { CatalogueChange, ToolEdit } from "../../store/insight/catalogue-change.js";
+import { cut } from "../../support/cut.js";
 import { Badge, Card, Empty, ToolLink } from "../components.js";
 import { count, duration } from "../format.js";
-import { cut } from "../turns/table.js";
 
 const TONES = { added: "good", removed: "bad", edited: "warn" } as const;
 const TEXT_SHOWN = 160;

@@ -12,7 +12,7 @@ import { type PageEnv, useVisit } from "../visit.js";
 import { CatalogueCard, nearOnset } from "./catalogue.js";
 import { Chart } from "./chart.js";
 import { CHECK_TEXT } from "./checks.js";
-import { LosersCard, ModelsCard, StageCard, TakersCard } from "./comparison.js";
+import { LosersCard, ModelsCard, StageCard, TakersCard, turnsAfter } from "./comparison.js";
 import { EmptySearches } from "./faults.js";
 import { evidenceText, FindingsTable } from "./findings.js";
 import { ToolOrNone } from "./parts.js";
@@ -43,7 +43,7 @@ export async function showChanges(c: Context<PageEnv>): Promise<Response> {
   );
   return show(
     c,
-    { title: "What changed", lead, assets: [INSIGHT_STYLES] },
+    { title: "What changed", lead, picker: "dates", assets: [INSIGHT_STYLES] },
     <>
       {explanation ? (
         <Explained detail={detail} explanation={explanation} empty={report?.searchFaults.latestEmpty} />
@@ -55,7 +55,7 @@ export async function showChanges(c: Context<PageEnv>): Promise<Response> {
           title="Checks"
           note="Each sets the last two days against the week before. Its figures allow for labels still to come."
         >
-          <FindingsTable findings={findings} />
+          <FindingsTable findings={findings} at={detail.at < now ? detail.at : undefined} />
         </Card>
       )}
     </>,
@@ -142,7 +142,7 @@ function titleOf({ check, gauge: { of } }: Explanation): string {
 }
 
 const Summary: FC<{ explanation: Explanation }> = ({ explanation }) => {
-  const { link } = useVisit();
+  const { link, now } = useVisit();
   const { agent, check, finding, gauge, spans, basis } = explanation;
   const [before, after] = [gauge.before?.value ?? undefined, gauge.after?.value ?? undefined];
   const since = spans.after.from;
@@ -151,13 +151,7 @@ const Summary: FC<{ explanation: Explanation }> = ({ explanation }) => {
       ? "is not measured on both sides of"
       : `${finding ? (after < before ? "fell" : "rose") : "went"} from ${percent(before)} to ${percent(after)} around`;
   const tool = CHECKS[check].per === "tool" ? gauge.of : undefined;
-  const turns = {
-    agent,
-    from: since,
-    ...CHECK_TEXT[check].turns,
-    tool,
-    probes: basis === "probe" ? "true" : undefined,
-  };
+  const turns = { ...turnsAfter(explanation, now), ...CHECK_TEXT[check].turns, tool };
   const tone = finding ? (finding.evidence >= 1 ? "bad" : "warn") : "";
   return (
     <section class={`notice summary ${tone}`} aria-label="Summary">

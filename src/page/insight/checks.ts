@@ -14,10 +14,10 @@ const SEARCH = "Add the words that users ask with to the needed tool's descripti
 const PICK = "The tool was on offer. Say in the prompt or the descriptions when to use which, or go back a model.";
 
 export const CHECK_TEXT: Record<CheckName, CheckText> = {
-  retrieval_recall: { title: "Retrieval recall", advice: SEARCH, turns: { outcome: "failed" } },
-  selection_accuracy: { title: "Selection accuracy", advice: PICK, turns: { outcome: "failed" } },
-  tool_recall: { title: "One tool's retrieval recall", advice: SEARCH, turns: { outcome: "failed" } },
-  tool_selection: { title: "One tool's selection accuracy", advice: PICK, turns: { outcome: "failed" } },
+  retrieval_recall: { title: "Retrieval recall", advice: SEARCH, turns: { outcome: "lost" } },
+  selection_accuracy: { title: "Selection accuracy", advice: PICK, turns: { outcome: "passed_over" } },
+  tool_recall: { title: "One tool's retrieval recall", advice: SEARCH, turns: { outcome: "lost" } },
+  tool_selection: { title: "One tool's selection accuracy", advice: PICK, turns: { outcome: "passed_over" } },
   lookalikes: {
     title: "Look-alikes ranked first",
     advice: "Narrow the description of the tool that now comes first.",

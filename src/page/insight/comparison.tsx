@@ -4,8 +4,10 @@ import { BASES } from "../../store/insight/bases.js";
 import type { Explanation } from "../../store/insight/change.js";
 import type { Comparison, Loser, Taker } from "../../store/insight/comparison.js";
 import type { Gauge } from "../../store/insight/gauge.js";
+import { NOTHING } from "../../store/review/filter.js";
 import { Badge, Basis, type BasisName, Card, Empty, RateFigure, Table, ToolLink } from "../components.js";
 import { count, percent, plural } from "../format.js";
+import type { Params } from "../links.js";
 import { OUTCOME_NAMES } from "../turns/outcome.js";
 import { useVisit } from "../visit.js";
 import { noted, ToolOrNone } from "./parts.js";
@@ -26,9 +28,15 @@ function basisOf({ basis }: Explanation): BasisName {
   return basis === "probe" ? basis : "assumed";
 }
 
+/** The turns that were counted after the onset, as a link's parameters. */
+export function turnsAfter({ agent, basis, spans: { after } }: Explanation, now: number): Params {
+  const to = after.to > now ? undefined : after.to;
+  return { agent, from: after.from, to, probes: basis === "probe" ? "true" : undefined };
+}
+
 export const TakersCard: FC<{ explanation: Explanation }> = ({ explanation }) => {
-  const { link } = useVisit();
-  const { agent, spans, basis, comparison } = explanation;
+  const { link, now } = useVisit();
+  const { comparison } = explanation;
   const { takers, turns } = comparison;
   const shift = (key: "called" | "rankedFirst") => (row: Taker) => (
     <>
@@ -36,8 +44,8 @@ export const TakersCard: FC<{ explanation: Explanation }> = ({ explanation }) =>
     </>
   );
   const turnsOf = ({ wanted, got, called }: Taker): string => {
-    const filter = called > 0 ? { tool: wanted || undefined, called: got } : { wanted, got };
-    return link("turns", { agent, from: spans.after.from, ...filter, probes: basis === "probe" ? "true" : undefined });
+    const filter = called > 0 ? { tool: wanted || NOTHING, called: got } : { wanted, got };
+    return link("turns", { ...turnsAfter(explanation, now), ...filter });
   };
   const note = `Counted in ${plural(turns.before, "turn")} before, and ${count(turns.after)} after.`;
   return (

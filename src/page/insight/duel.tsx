@@ -1,9 +1,9 @@
 import type { Child, FC } from "hono/jsx";
 import type { Turn } from "../../measure/view.js";
 import type { Definition } from "../../store/insight/catalogues.js";
+import { cut } from "../../support/cut.js";
 import { Badge, Card, ToolLink } from "../components.js";
 import { plural } from "../format.js";
-import { cut } from "../turns/table.js";
 import { lackedWords, queriesOf, WORD } from "./words.js";
 
 const WORDS_SHOWN = 16;

@@ -1,9 +1,9 @@
 import type { Child, FC } from "hono/jsx";
 import type { Report } from "../../measure/report.js";
 import type { SearchFaults } from "../../measure/search-report.js";
+import { cut } from "../../support/cut.js";
 import { Card, ToolLink } from "../components.js";
 import { count, percent, plural } from "../format.js";
-import { cut } from "../turns/table.js";
 import { noted } from "./parts.js";
 
 const QUERY_SHOWN = 120;

@@ -11,8 +11,9 @@ const Verdict: FC<{ finding: AgentFinding }> = ({ finding: { evidence, change } 
   return evidence >= 1 ? <Badge tone="bad">Changed</Badge> : <Badge tone="warn">Possibly</Badge>;
 };
 
-export const FindingsTable: FC<{ findings: AgentFinding[] }> = ({ findings }) => {
-  const { link, query, scope } = useVisit();
+/** `at` is when the checks looked, where that is neither now nor the end of the range. */
+export const FindingsTable: FC<{ findings: AgentFinding[]; at?: number }> = ({ findings, at }) => {
+  const { link, scope } = useVisit();
   const showsAgent = scope.agent === undefined && new Set(findings.map(({ agent }) => agent)).size > 1;
   const anyChange = findings.some(({ change }) => change);
   const details = [
@@ -39,7 +40,7 @@ export const FindingsTable: FC<{ findings: AgentFinding[] }> = ({ findings }) =>
           cell: ({ agent, check, change }) => (
             <div class="wide">
               {change ? (
-                <a href={link("changes", { agent, check, at: query.at })}>{CHECK_TEXT[check].title}</a>
+                <a href={link("changes", { agent, check, at })}>{CHECK_TEXT[check].title}</a>
               ) : (
                 CHECK_TEXT[check].title
               )}{" "}

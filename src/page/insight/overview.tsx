@@ -55,6 +55,8 @@ interface OverviewProps {
 const Overview: FC<OverviewProps> = ({ report, trends, figures, basis }) => {
   const { link } = useVisit();
   const shown = figures[basis];
+  // One draw stands for many turns, so among weighted counts a single review would head the list.
+  const counted = basis === "estimated" ? "assumed" : basis;
   return (
     <>
       {trends.findings.length > 0 && (
@@ -84,7 +86,7 @@ const Overview: FC<OverviewProps> = ({ report, trends, figures, basis }) => {
       {shown && (
         <div class="columns">
           <MendCard report={report} />
-          <WorstTools figures={shown} basis={basis} />
+          <WorstTools figures={report[counted]} basis={counted} />
         </div>
       )}
       <FaultsCard report={report} />
@@ -108,6 +110,7 @@ const AuditNote: FC<{ report: Report }> = ({ report: { estimated, audit } }) => 
           <a href={review}>
             {count(audit.answered)} of {plural(audit.drawn, "draw")} reviewed
           </a>
+          {audit.drawn > audit.answered && ", and the intervals allow for any answer to the rest"}
           {needed ? `. About ${count(needed)} more would give recall to ±${count(100 * audit.precision)} points.` : ""}
         </>
       ) : (
@@ -146,9 +149,9 @@ const Funnel: FC<{ figures: Figures; basis: BasisName }> = ({ figures, basis }) 
       ) : (
         <ol class="funnel">
           {step("Needed, and in the catalogue", needed)}
-          {loss(misses(recall), "lost in the search", "not_retrieved")}
+          {loss(misses(recall), "lost in the search", "lost")}
           {step("Retrieved, or already at hand", selection.total)}
-          {loss(misses(selection), "passed over by the model", "wrong_pick")}
+          {loss(misses(selection), "passed over by the model", "passed_over")}
           {step("Called", selection.hits)}
         </ol>
       )}

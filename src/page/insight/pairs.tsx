@@ -3,6 +3,7 @@ import type { Child, FC } from "hono/jsx";
 import { sum } from "../../measure/collections.js";
 import { BASES } from "../../store/insight/bases.js";
 import type { MatrixRow, Pairs } from "../../store/insight/pairs.js";
+import { NOTHING } from "../../store/review/filter.js";
 import { Card, Empty, Table, ToolLink } from "../components.js";
 import { count, plural } from "../format.js";
 import { show } from "../layout.js";
@@ -37,7 +38,7 @@ const Lookalikes: FC<{ pairs: Pairs }> = ({ pairs: { lookalikes, basis, turns } 
   const { link } = useVisit();
   const { total, sameServer, distinct, pairs } = lookalikes;
   const most = pairs[0]?.count ?? 1;
-  const note = `In ${count(total)} of ${plural(turns, "turn")}, the first search put another tool above the needed one; in ${count(sameServer)}, one of the same server. A pair's turns are out of those that searched for the needed tool.`;
+  const note = `In ${count(total)} of ${plural(turns, "turn")}, a search put another tool above the needed one; in ${count(sameServer)}, one of the same server. A pair's turns are out of those that searched for the needed tool.`;
   return (
     <Card title="Ranked first in the needed tool's place" note={noted(note, basis)}>
       {pairs.length === 0 ? (
@@ -100,7 +101,7 @@ const Matrix: FC<{ pairs: Pairs }> = ({ pairs: { matrix, basis, measured } }) =>
       <td />
     ) : (
       <td class={`shade-${Math.ceil(SHADES * Math.sqrt(times / most))}`}>
-        <a href={link("turns", { tool: wanted || undefined, called: called || undefined })}>{count(times)}</a>
+        <a href={link("turns", { tool: wanted || NOTHING, called: called || NOTHING })}>{count(times)}</a>
       </td>
     );
   const note = `Rows were needed, and columns were called instead: the ${count(rows.length)} worst of ${plural(confused, "row")}, with ${count(sum(rows.map(({ wrong }) => wrong)))} of ${plural(mistakes, "mistake")}.`;

@@ -4,8 +4,9 @@ import type { Turn } from "../../measure/view.js";
 import { BASES } from "../../store/insight/bases.js";
 import type { Rivalry } from "../../store/insight/rivalries.js";
 import type { ToolDetail } from "../../store/insight/tool.js";
-import type { TurnFilter } from "../../store/review/listing.js";
+import { NOTHING, type TurnFilter } from "../../store/review/filter.js";
 import { InvalidInputError } from "../../support/errors.js";
+import { OTHER } from "../../watch/overview.js";
 import { Card, Empty, Table, ToolLink } from "../components.js";
 import { count } from "../format.js";
 import { show } from "../layout.js";
@@ -29,7 +30,10 @@ export async function showTool(c: Context<PageEnv>): Promise<Response> {
   const basis = choiceIn(query, "basis", BASES);
   const detail = await run("tool", { ...selection, name, rival: textIn(query, "rival"), basis });
   const frame = { title: name, heading: <code>{name}</code>, assets: [INSIGHT_STYLES, TURN_STYLES] };
-  if (!detail.isUsed && !detail.definition) return show(c, { ...frame, status: 404 }, <Unknown detail={detail} />);
+  if (!detail.isUsed && !detail.definition) {
+    if (name === OTHER || name === NOTHING) return show(c, frame, <StandIn name={name} />);
+    return show(c, { ...frame, status: 404 }, <Unknown detail={detail} />);
+  }
 
   const list = async (filter: TurnFilter): Promise<Turn[]> =>
     (await run("listTurns", { ...selection, ...filter, limit: TURNS_READ })).items;
@@ -72,6 +76,23 @@ function standingOf({ isListed, definition }: ToolDetail): string {
   if (!isListed) return definition ? "No longer in the catalogue." : "Not in the latest catalogue.";
   return definition?.deferred ? "Deferred: a search has to find it." : "In the catalogue.";
 }
+
+/** A dashboard links every cell of a column of tools, also those that name none. */
+const StandIn: FC<{ name: string }> = ({ name }) => {
+  const { link } = useVisit();
+  const matrix = <a href={link("pairs")}>the confusion matrix</a>;
+  return name === OTHER ? (
+    <Empty title="This stands for the tools that have no series of their own">
+      The metrics add them up. They go by their names in {matrix} and in{" "}
+      <a href={link("turns", { outcome: "failed" })}>the failing turns</a>.
+    </Empty>
+  ) : (
+    <Empty title="This stands for no tool">
+      See the turns that <a href={link("turns", { tool: name })}>called a tool and missed none</a>, those that{" "}
+      <a href={link("turns", { called: name })}>failed with no wrong call</a>, or {matrix}.
+    </Empty>
+  );
+};
 
 const Unknown: FC<{ detail: ToolDetail }> = ({ detail: { namesakes } }) => (
   <Empty title="No such tool in this range">

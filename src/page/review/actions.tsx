@@ -33,6 +33,10 @@ const ACTIONS: { [Name in keyof Routes]: Action<Name> } = {
     }),
     run: next,
   },
+  renew: {
+    takes: z.object({ reviewer: id, turn: id }),
+    run: async ({ run, now }, sent) => ({ held: await run("renewClaim", { ...sent, now }) }),
+  },
   label: { takes: z.object({ turn: id, label: reviewId, answer }), run: label },
   withdraw: { takes: z.object({ label: id }), run: ({ sight }, sent) => sight.withdraw(sent.label) },
   audit: {

@@ -6,11 +6,11 @@ import { LEASE_MINUTES } from "../../store/review/claims.js";
 import type { TurnDetail } from "../../store/review/detail.js";
 import type { Queue, Queues } from "../../store/review/queues.js";
 import type { Suggestion } from "../../store/review/tools.js";
+import { cut } from "../../support/cut.js";
 import { Card, Empty, Time } from "../components.js";
 import { plural } from "../format.js";
 import { LabelText, SOURCE_NAMES } from "../turns/labels.js";
 import { Calls, Request, Searches, Trace } from "../turns/story.js";
-import { cut } from "../turns/table.js";
 import { useVisit } from "../visit.js";
 import { Answers, Key } from "./answers.js";
 

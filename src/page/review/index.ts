@@ -2,6 +2,7 @@ import type { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { InvalidInputError } from "../../support/errors.js";
+import { requireJson } from "../../support/http.js";
 import type { PageEnv, Section } from "../visit.js";
 import { type Action, actionNamed } from "./actions.js";
 import { OWN_ASSETS } from "./assets.js";
@@ -19,11 +20,8 @@ const limit = bodyLimit({
 /** Beside the views and not under them, so that the relative links in a reply hold where it is put. */
 function addAction<Name extends keyof Routes>(app: Hono<PageEnv>, name: Name, { takes, run }: Action<Name>): void {
   app.post(`/ui/review-${name}`, limit, async (c) => {
-    // A page on another site cannot send this type without asking first, and so cannot write. The host may answer
-    // that question for all its routes, so the browser's word on who is asking counts too.
-    if (!/^application\/json\s*(;|$)/i.test(c.req.header("content-type") ?? "")) {
-      throw new HTTPException(415, { message: "send it with content-type: application/json" });
-    }
+    requireJson(c, "request");
+    // The host may allow other sites on all its routes, so the browser's word on who is asking counts too.
     if ((c.req.header("sec-fetch-site") ?? "same-origin") !== "same-origin") {
       throw new HTTPException(403, { message: "only toolsight's own page may send this" });
     }
@@ -37,7 +35,17 @@ function addAction<Name extends keyof Routes>(app: Hono<PageEnv>, name: Name, { 
 export const REVIEW: Section = {
   routes(app) {
     app.get("/ui/review", showReview);
-    for (const name of ["next", "label", "withdraw", "audit", "release", "progress", "answers", "tools"] as const) {
+    for (const name of [
+      "next",
+      "renew",
+      "label",
+      "withdraw",
+      "audit",
+      "release",
+      "progress",
+      "answers",
+      "tools",
+    ] as const) {
       addAction(app, name, actionNamed(name));
     }
   },

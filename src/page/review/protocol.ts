@@ -18,6 +18,8 @@ export interface Routes {
     sent: { reviewer: string; skipped: string[]; undo?: Step };
     reply: { html: string; turn?: string; waiting: Record<string, number> };
   };
+  /** `held` is false once another has taken or answered the turn. */
+  renew: { sent: { reviewer: string; turn: string }; reply: { held: boolean } };
   /** `label` is the label's id, so to send it again is safe. */
   label: { sent: Required<Step> & { answer: Answer }; reply: { said: string } };
   withdraw: { sent: { label: string }; reply: object };

@@ -1,7 +1,8 @@
 import type { Context } from "hono";
 import type { FC } from "hono/jsx";
 import { OUTCOMES } from "../../measure/verdict.js";
-import type { TurnFilter, TurnList } from "../../store/review/listing.js";
+import type { TurnFilter } from "../../store/review/filter.js";
+import type { TurnList } from "../../store/review/listing.js";
 import { Empty, Time } from "../components.js";
 import { plural } from "../format.js";
 import { show } from "../layout.js";
@@ -12,6 +13,7 @@ import { TURN_STYLES } from "./styles.js";
 import { TurnTable } from "./table.js";
 
 const PAGE = 50;
+const GROUPS = { failed: "Any explained failure", lost: "Any loss in the search", passed_over: "Any tool passed over" };
 const SORTS = { abandoned: "Abandoned", guessed: "With a guessed label", "thumbs-down": "With a bare thumbs-down" };
 const TOOL_FIELDS = [
   ["tool", "Needed and not called"],
@@ -23,7 +25,7 @@ const TOOL_FIELDS = [
 function filterOf(query: Query): TurnFilter {
   const text = (name: string): string | undefined => textIn(query, name)?.trim() || undefined;
   return {
-    outcome: choiceIn(query, "outcome", [...OUTCOMES, "failed"]),
+    outcome: choiceIn(query, "outcome", [...OUTCOMES, "failed", "lost", "passed_over"]),
     is: choiceIn(query, "is", ["abandoned", "guessed", "thumbs-down"]),
     tool: text("tool"),
     called: text("called"),
@@ -78,7 +80,7 @@ const Filters: FC<{ filter: TurnFilter; probes: boolean; isFiltered: boolean }> 
           Search
           <input type="search" name="q" value={filter.q} placeholder="An id, a tool or words of the request" />
         </label>
-        <Choice name="outcome" label="Outcome" names={{ failed: "Any explained failure", ...OUTCOME_NAMES }} />
+        <Choice name="outcome" label="Outcome" names={{ ...GROUPS, ...OUTCOME_NAMES }} />
         <Choice name="is" label="Only turns" names={SORTS} />
         <label class="check">
           <input type="checkbox" name="probes" value="true" checked={probes} /> Probes

@@ -1,16 +1,13 @@
 import type { Child, FC } from "hono/jsx";
 import { toolId } from "../../measure/tool.js";
 import type { Turn } from "../../measure/view.js";
+import { cut } from "../../support/cut.js";
 import { Table, Time } from "../components.js";
 import { useVisit } from "../visit.js";
 import { OutcomeBadge } from "./outcome.js";
 
 const MOST_CHARACTERS = 160;
 const MOST_TOOLS = 3;
-
-export function cut(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
-}
 
 /** By its request; else by its first query; else by its id. */
 export const TurnLink: FC<{ turn: Turn }> = ({ turn }) => {

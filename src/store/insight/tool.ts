@@ -70,7 +70,8 @@ export async function selectTool(workspace: Workspace, request: ToolRequest): Pr
   const listed = await latestTools(workspace, request, all, name);
   const define = async (tool: string): Promise<Definition | undefined> =>
     selectDefinition(db, listed.get(tool) ?? (await toolsAtLastFault(workspace, request, tool))?.get(tool));
-  const basis = request.basis ?? (rates.estimated ? "estimated" : "assumed");
+  const wished = request.basis ?? "estimated";
+  const basis = wished === "estimated" && !rates.estimated ? "assumed" : wished;
   const part = name.toLowerCase();
   return {
     definition: await define(name),

@@ -1,5 +1,5 @@
 import { awaitsAnswer } from "../../measure/estimate.js";
-import type { Workspace } from "../workspace.js";
+import type { TurnRow, Workspace } from "../workspace.js";
 
 /** Long enough to read a trace in another tab. A page that is closed gives its turn back at once. */
 export const LEASE_MINUTES = 10;
@@ -20,17 +20,39 @@ export async function claimTurn(workspace: Workspace, request: ClaimRequest): Pr
     .deleteFrom("toolsight_claims")
     .where((eb) => eb("reviewer", "=", reviewer).or("until", "<=", now))
     .execute();
-  for (const { id, tally } of await workspace.turns.load(candidates)) {
-    if (!evenIfAnswered && !(tally && awaitsAnswer(tally))) continue;
-    const claimed = await workspace.db
-      .insertInto("toolsight_claims")
-      .values({ shard: workspace.shardOf(id), turn_id: id, reviewer, until: now + LEASE_MINUTES * 60_000 })
-      .onConflict((conflict) => conflict.doNothing())
-      .returning("turn_id")
-      .execute();
-    if (claimed.length > 0) return id;
+  for (const row of await workspace.turns.load(candidates)) {
+    if ((evenIfAnswered || isOpen(row)) && (await lease(workspace, row.id, reviewer, now))) return row.id;
   }
   return undefined;
+}
+
+/** Whether the reviewer holds the turn, for a full term from now. It gives up no other, as it may arrive late. */
+export async function renewClaim(
+  workspace: Workspace,
+  request: { reviewer: string; turn: string; now: number },
+): Promise<boolean> {
+  const { reviewer, turn, now } = request;
+  await workspace.db
+    .deleteFrom("toolsight_claims")
+    .where("turn_id", "=", turn)
+    .where((eb) => eb("reviewer", "=", reviewer).or("until", "<=", now))
+    .execute();
+  const [row] = await workspace.turns.load([turn]);
+  return row !== undefined && isOpen(row) && lease(workspace, turn, reviewer, now);
+}
+
+function isOpen({ tally }: TurnRow): boolean {
+  return !!tally && awaitsAnswer(tally);
+}
+
+async function lease(workspace: Workspace, id: string, reviewer: string, now: number): Promise<boolean> {
+  const claimed = await workspace.db
+    .insertInto("toolsight_claims")
+    .values({ shard: workspace.shardOf(id), turn_id: id, reviewer, until: now + LEASE_MINUTES * 60_000 })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("turn_id")
+    .execute();
+  return claimed.length > 0;
 }
 
 export async function releaseTurns({ db }: Workspace, reviewer: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { CatalogueTool } from "../../measure/catalogue.js";
+import { cut } from "../../support/cut.js";
 import { type Db, decode, inChunks } from "../schema.js";
 
 const MOST_CHARACTERS = 1000;
@@ -15,8 +16,5 @@ export async function selectDescriptions(db: Db, tools: CatalogueTool[]): Promis
 }
 
 function shortened(description: unknown): string {
-  if (typeof description !== "string") return "";
-  return description.length > MOST_CHARACTERS
-    ? `${description.slice(0, MOST_CHARACTERS).toWellFormed()}…`
-    : description;
+  return typeof description === "string" ? cut(description, MOST_CHARACTERS) : "";
 }

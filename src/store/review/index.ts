@@ -1,5 +1,5 @@
 import { reading, writing } from "../task.js";
-import { claimTurn, releaseTurns } from "./claims.js";
+import { claimTurn, releaseTurns, renewClaim } from "./claims.js";
 import { turnDetail } from "./detail.js";
 import { listTurns, turnsBearing } from "./listing.js";
 import { reviewQueues } from "./queues.js";
@@ -15,5 +15,6 @@ export const REVIEW_TASKS = {
   matchTools: reading(matchTools),
   reviewQueues: reading(reviewQueues),
   claimTurn: writing(claimTurn),
+  renewClaim: writing(renewClaim),
   releaseTurns: writing(releaseTurns),
 };

@@ -1,38 +1,19 @@
 import { type Positioned, timeAt } from "../../measure/order.js";
-import { TAG } from "../../measure/tags.js";
 import { toolId } from "../../measure/tool.js";
 import type { TurnRecord } from "../../measure/turn.js";
-import type { Outcome } from "../../measure/verdict.js";
 import type { Turn } from "../../measure/view.js";
 import { InvalidInputError } from "../../support/errors.js";
 import { decode } from "../schema.js";
 import type { Selection } from "../store.js";
 import { newestTurns } from "../turn-rows.js";
 import type { TurnRow, Workspace } from "../workspace.js";
+import { type TurnFilter, tagsAsked, testsAsked } from "./filter.js";
 import { shownTurn } from "./shown.js";
 import { taggedTurns } from "./tagged.js";
 
 /** The store's thread also takes in traffic, so one request reads no more turns than this. */
 const MOST_SCANNED = 2000;
 const SCANNED_AT_ONCE = 250;
-
-const TAG_OF_SORT = { abandoned: TAG.abandoned, guessed: TAG.guessed, "thumbs-down": TAG.unexplained };
-
-/** A turn must pass all that are given. Tools go by their ids. */
-export interface TurnFilter {
-  /** `failed` is any outcome that explains a failure. */
-  outcome?: Outcome | "failed";
-  /** Needed, and not called. */
-  tool?: string;
-  /** Called, and not needed. */
-  called?: string;
-  /** A look-alike pair, which takes both. */
-  wanted?: string;
-  got?: string;
-  is?: keyof typeof TAG_OF_SORT;
-  /** An id or a reference; else words that must all be in the turn's tool names or kept text. */
-  q?: string;
-}
 
 export interface ListRequest extends Selection, TurnFilter {
   limit: number;
@@ -56,13 +37,17 @@ export async function listTurns(workspace: Workspace, request: ListRequest): Pro
   const before = cursor === undefined ? undefined : readCursor(cursor);
   const bearers = await turnsBearing(workspace, q.trim(), limit + 1, before);
   const list: TurnList = { items: [], scanned: 0, ...(bearers.length > 0 && { byReference: true }) };
-  const [tags, words] = list.byReference ? [[], []] : [tagsAsked(request), q.toLowerCase().match(/\S+/g) ?? []];
-  const size = words.length > 0 || tags.length > 1 ? SCANNED_AT_ONCE : limit + 1;
+  const filter = list.byReference ? { probes: false } : request;
+  const [tags, tests] = [tagsAsked(filter), testsAsked(filter)];
+  const words = list.byReference ? [] : (q.toLowerCase().match(/\S+/g) ?? []);
+  const size = words.length + tests.length > 0 || tags.length > 1 ? SCANNED_AT_ONCE : limit + 1;
 
   const found: TurnRow[] = [];
   let last: TurnRow | undefined;
   scan: for await (const page of list.byReference ? [bearers] : pagesOf(workspace, request, tags[0], size, before)) {
-    const tagged = page.filter((row) => tags.every((tag) => row.tags?.includes(tag)));
+    const tagged = page.filter(
+      ({ tags: own = [] }) => tags.every((tag) => own.includes(tag)) && tests.every((test) => test(own)),
+    );
     const passing = new Set(words.length > 0 ? await mentioning(workspace.fresh(), tagged, words) : tagged);
     for (const row of page) {
       if (last && (list.scanned === MOST_SCANNED || (found.length === limit && passing.has(row)))) {
@@ -99,18 +84,6 @@ export async function turnsBearing(
   const bearers = await query.orderBy("position", "desc").orderBy("target", "desc").limit(limit).execute();
   const labelled = db.selectFrom("toolsight_label_states").select("turn_id as id").where("id", "=", reference);
   return turns.load((bearers.length > 0 ? bearers : await labelled.execute()).map(({ id }) => id));
-}
-
-/** The one that the fewest turns are likely to have comes first, since its index is what gets read. */
-function tagsAsked({ outcome, tool, called, wanted, got, is, probes }: ListRequest): string[] {
-  return [
-    wanted !== undefined && got !== undefined && TAG.lookalike(wanted, got),
-    tool !== undefined && TAG.missed(tool),
-    called !== undefined && TAG.stray(called),
-    outcome !== undefined && (outcome === "failed" ? TAG.failed : TAG.outcome(outcome)),
-    is !== undefined && TAG_OF_SORT[is],
-    probes && TAG.probe,
-  ].filter((tag) => tag !== false);
 }
 
 function readCursor(cursor: string): Positioned {

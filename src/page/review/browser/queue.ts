@@ -1,6 +1,7 @@
 import type { Step } from "../protocol.js";
 import { type Submit, startAnswers } from "./answers.js";
 import { ask, attempt, find, onPress, showProblem } from "./page.js";
+import { onPresence } from "./presence.js";
 import { keepTrail, loadTrail } from "./trail.js";
 
 /** A new turn takes no answer until it has been on show this long with no key pressed. */
@@ -99,6 +100,16 @@ export function startQueue(desk: HTMLElement): void {
     estimate();
   };
 
+  const renew = async (): Promise<void> => {
+    const answers = desk.querySelector<HTMLElement>(".answers");
+    const turn = answers?.dataset.turn;
+    if (working || turn === undefined) return;
+    const { held } = await ask("renew", { reviewer, turn }).catch(() => ({ held: true }));
+    if (held || working || !answers?.isConnected) return;
+    status.textContent = "Someone else has taken or answered that turn.";
+    await act(showNext);
+  };
+
   const holdBack = (event: Event): void => {
     if (desk.ariaBusy !== "true" || !(event.target instanceof Element) || !event.target.closest(".answers button"))
       return;
@@ -117,6 +128,7 @@ export function startQueue(desk: HTMLElement): void {
     event.preventDefault();
     void act(() => attempt("No audit was drawn", draw));
   });
+  onPresence(renew);
   // If this is lost, the lease runs out by itself.
   addEventListener("pagehide", () => void ask("release", { reviewer }).catch(() => undefined));
   addEventListener("pageshow", ({ persisted }) => persisted && void act(showNext));
