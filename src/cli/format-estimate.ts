@@ -11,7 +11,9 @@ export function estimate({ estimated, audit }: Report, titles: Record<RateName, 
       drawn > answered
         ? `Estimated: nothing yet, with ${waiting}.`
         : "Estimated: nothing yet. It takes a random sample, reviewed.",
-      ...paragraph("Run toolsight serve and open /ui/review, or call sight.audit()."),
+      ...paragraph(
+        "Review one at /ui/review on the page, which toolsight serve serves, or draw it with sight.audit().",
+      ),
     ];
   }
   const rows = RATES.map((name) => {

@@ -94,7 +94,8 @@ describe.runIf(PROMETHEUS)("with a real Prometheus", () => {
     let waiting = [
       ...[{}, { window: "7d", basis: "labelled" }].flatMap((variables) => panelQueries(variables)),
       ...annotations.map(({ name, expr }) => ({ name, expr: fill(expr) })),
-    ];
+      // One day of the demo has too few turns for that precision, and the panel then says so.
+    ].filter(({ name }) => !name.includes("Reviews for ±5 points (1d)"));
     await eventually(async () => {
       const results = await Promise.all(waiting.map(({ expr }) => query(expr)));
       waiting = waiting.filter(

@@ -37,10 +37,13 @@ const Band: FC<{ rate?: Rate }> = ({ rate }) => {
   );
 };
 
-function forecast(needed: number | null, precision: number): string {
+/** Before any answer, the forecast is for the worst case. */
+function forecast(needed: number | null, precision: number, estimated: boolean): string {
   const wanted = `${points(precision)} points`;
   if (needed === null) return `Too few turns for ${wanted}`;
-  return needed === 0 ? `Within ${wanted}` : `About ${plural(needed, "more review")} for ${wanted}`;
+  return needed === 0
+    ? `Within ${wanted}`
+    : `${estimated ? "About" : "Up to"} ${plural(needed, "more review")} for ${wanted}`;
 }
 
 function groundsOf({ estimated, audit: { drawn, answered, known } }: Report): string {
@@ -57,7 +60,7 @@ export const Progress: FC<{ report: Report }> = ({ report }) => (
         <h2>{title}</h2>
         <RateFigure rate={report.estimated?.[name]} large />
         <Band rate={report.estimated?.[name]} />
-        <small>{forecast(report.audit.reviewsNeeded[name], report.audit.precision)}</small>
+        <small>{forecast(report.audit.reviewsNeeded[name], report.audit.precision, report.estimated !== null)}</small>
       </div>
     ))}
     <p class="basis-note">
