@@ -55,28 +55,18 @@ const correction = signature
     "`expected` is the complete list, so it cannot go with `missing` or `wrong`",
   );
 
-const selection = z
-  .strictObject({
-    from: time.optional(),
-    to: time.optional(),
-    agent: name.optional(),
-    probes: z.boolean().default(false),
-  })
+const range = z
+  .strictObject({ from: time.optional(), to: time.optional(), agent: name.optional() })
   .refine(({ from, to }) => from === undefined || to === undefined || from <= to, "`from` is after `to`");
+
+const selection = range.safeExtend({ probes: z.boolean().default(false) });
 
 const reportQuery = selection.safeExtend({
   top: z.int().min(1).max(100_000).default(1000),
   precision: z.number().min(0.001).max(0.5, "expected a share, such as 0.05 for 5 points").optional(),
 });
 
-const auditQuery = z
-  .strictObject({
-    count: z.int().min(1).max(10_000),
-    from: time.optional(),
-    to: time.optional(),
-    agent: name.optional(),
-  })
-  .refine(({ from, to }) => from === undefined || to === undefined || from <= to, "`from` is after `to`");
+const auditQuery = range.safeExtend({ count: z.int().min(1).max(10_000) });
 
 const turnsQuery = selection.safeExtend({
   limit: z.int().min(1).max(10_000).default(100),

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { clearTimeout, setTimeout } from "node:timers";
+import { HOUR } from "../measure/time.js";
 import type { NoticeRow } from "../store/schema.js";
 import { withDeadline } from "../support/deadline.js";
 import type { NoticeKind } from "../support/health.js";
 
-const HOUR = 3_600_000;
 const DELAY_MS = 1000;
 const MAX_RETRY_DELAY_MS = 30_000;
 /** In a long outage, the oldest hours are forgotten. */

@@ -1,4 +1,5 @@
 import type { SearchFaults } from "../measure/search-report.js";
+import { cut } from "../support/cut.js";
 import { number, plural, table } from "./text.js";
 
 const ROWS = 5;
@@ -57,5 +58,5 @@ function standing({ inCatalogue, atHand }: SearchFaults["namedMisses"][number]):
 }
 
 function shortened(text: string): string {
-  return text.length > TEXT_SHOWN ? `${text.slice(0, TEXT_SHOWN)}…` : text;
+  return cut(text, TEXT_SHOWN);
 }

@@ -1,7 +1,3 @@
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
-
 /** The real time, except while some work is being backdated. */
 export class Clock {
   #past: number | undefined;

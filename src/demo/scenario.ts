@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { DAY, HOUR, MINUTE } from "../measure/time.js";
 import { DEPLOY } from "./catalogue.js";
-import { type Clock, DAY, HOUR, MINUTE } from "./clock.js";
+import { type Clock } from "./clock.js";
 import type { Episode, Simulation } from "./simulation.js";
 
 export const HISTORY_DAYS = 2;

@@ -1,6 +1,6 @@
 import { sum } from "../measure/collections.js";
+import { HOUR, MINUTE } from "../measure/time.js";
 import type { Answer } from "./agent.js";
-import { HOUR, MINUTE } from "./clock.js";
 import type { Random } from "./random.js";
 import type { UserRequest } from "./requests.js";
 

@@ -1,7 +1,7 @@
+import { DAY } from "../measure/time.js";
 import type { NoticeTotal } from "../store/notices.js";
 import type { DropReason } from "../support/health.js";
 import { plural } from "../support/numbers.js";
-import { DAY } from "../watch/readings.js";
 import type { Evidence } from "./evidence.js";
 import { type Finding, type Result, when } from "./finding.js";
 

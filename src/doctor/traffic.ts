@@ -1,8 +1,8 @@
 import { sum } from "../measure/collections.js";
 import { Totals } from "../measure/figures.js";
 import { tallyExchange } from "../measure/scoring.js";
+import { DAY } from "../measure/time.js";
 import { number, plural } from "../support/numbers.js";
-import { DAY } from "../watch/readings.js";
 import type { Evidence } from "./evidence.js";
 import { type Finding, type Result, some, when } from "./finding.js";
 

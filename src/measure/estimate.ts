@@ -104,8 +104,9 @@ function waitingIn({ draws }: Sample): Draw[] {
   return draws.filter(({ tally }) => awaitsAnswer(tally));
 }
 
-function isReviewed({ tally }: Draw): boolean {
-  return tally.counts.some(([name, source]) => name === "labelSource" && source === "reviewer");
+/** A reviewer's label decides the turn. */
+export function isReviewed({ tally }: { tally?: Tally }): boolean {
+  return tally?.counts.some(([name, source]) => name === "labelSource" && source === "reviewer") === true;
 }
 
 /**

@@ -1,10 +1,11 @@
 import { groupBy, isDefined } from "../measure/collections.js";
 import { estimateOf, sampleOf } from "../measure/estimate.js";
 import { partsOf, subjectOf, type Total } from "../measure/tally.js";
+import { DAY, HOUR } from "../measure/time.js";
 import type { History } from "../watch/detect.js";
 import type { Estimates } from "../watch/estimates.js";
 import { commonest, USUAL } from "../watch/overview.js";
-import { DAY, HOUR, LOOKBACK, Reading, stretchesUntil } from "../watch/readings.js";
+import { LOOKBACK, Reading, stretchesUntil } from "../watch/readings.js";
 import { type ServerSizes, serverSizes } from "../watch/servers.js";
 import { SECTION } from "./rollups.js";
 import { selectSample } from "./samples.js";

@@ -3,6 +3,7 @@ import { sampleOf } from "../measure/estimate.js";
 import { positionAt, timeAt } from "../measure/order.js";
 import { catalogueSize } from "../measure/report.js";
 import type { Total } from "../measure/tally.js";
+import { DAY } from "../measure/time.js";
 import { detect } from "../watch/detect.js";
 import {
   type AgentOverview,
@@ -17,7 +18,6 @@ import {
   type WindowTotals,
   windowOverview,
 } from "../watch/overview.js";
-import { DAY } from "../watch/readings.js";
 import { selectHistories } from "./history.js";
 import { countUnjoined, latestCatalogue } from "./queries.js";
 import { FINEST_GRAIN, firstBucket, selectTotals } from "./rollups.js";

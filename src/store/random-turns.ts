@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { sum } from "../measure/collections.js";
+import { isReviewed } from "../measure/estimate.js";
 import { positionAt } from "../measure/order.js";
 import { GRAINS, positionsOf, SECTION } from "./rollups.js";
 import { type Db, decode } from "./schema.js";
@@ -63,10 +64,6 @@ export async function* randomTurns(db: Db, selection: Selection, reviewed: boole
     const id = await draw(days, finer);
     if (id !== undefined) yield id;
   }
-}
-
-function isReviewed({ tally }: TurnRow): boolean {
-  return tally?.counts.some(([name, subject]) => name === "labelSource" && subject === "reviewer") === true;
 }
 
 /** Picks a bucket by how many turns it has left, and counts one of them as taken. */

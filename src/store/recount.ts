@@ -1,5 +1,5 @@
 import { DEFINITIONS, isStale } from "../measure/tally.js";
-import { DAY } from "../watch/readings.js";
+import { DAY } from "../measure/time.js";
 import { recount } from "./derive.js";
 import { positionsOf, SECTION } from "./rollups.js";
 import { type Db, decode } from "./schema.js";

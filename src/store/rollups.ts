@@ -4,11 +4,11 @@ import type { Exchange } from "../measure/exchange.js";
 import { END_OF_TIME, positionAt, timeAt } from "../measure/order.js";
 import { tallyExchange } from "../measure/scoring.js";
 import { type CountName, type Tally, type Total } from "../measure/tally.js";
+import { MINUTE } from "../measure/time.js";
 import { type Db, decode, inChunks, type RollupRow } from "./schema.js";
 import type { Selection } from "./store.js";
 import type { TurnRow } from "./workspace.js";
 
-const MINUTE = 60_000;
 export const FINEST_GRAIN = 5 * MINUTE;
 /** Coarsest first. Buckets start at multiples of their length, in UTC. */
 export const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];

@@ -12,7 +12,11 @@ export async function selectAudits(db: Db): Promise<Audit[]> {
 }
 
 /** The drawn turns of a selection, answered or not, the earliest audit's first. */
-export async function selectDraws(workspace: Workspace, selection: Selection): Promise<(Draw & { row: TurnRow })[]> {
+export async function selectDraws(
+  workspace: Workspace,
+  selection: Selection,
+  loaded?: Audit[],
+): Promise<(Draw & { row: TurnRow })[]> {
   if (selection.probes) return [];
   const [from, to] = positionsOf(selection);
   const members = await workspace.db
@@ -27,7 +31,7 @@ export async function selectDraws(workspace: Workspace, selection: Selection): P
     .$narrowType<{ stratum: Kind }>()
     .execute();
   if (members.length === 0) return [];
-  const audits = await selectAudits(workspace.db);
+  const audits = loaded ?? (await selectAudits(workspace.db));
   await workspace.turns.load(members.map(({ id }) => id));
   return members.flatMap((member) => {
     const row = workspace.turns.get(member.id);
@@ -46,7 +50,7 @@ export async function selectSample(workspace: Workspace, selection: Selection): 
   );
   return {
     known: await selectAuditedTotals(workspace.db, selection),
-    draws: await selectDraws(workspace, selection),
+    draws: await selectDraws(workspace, selection, audits),
     inFull: overlapping.every(({ threshold }) => threshold === 1),
   };
 }

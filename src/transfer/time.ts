@@ -1,4 +1,5 @@
 import { END_OF_TIME } from "../measure/order.js";
+import { DAY } from "../measure/time.js";
 import { InvalidInputError } from "../support/errors.js";
 import { quoted } from "./quoted.js";
 import type { Note } from "./summary.js";
@@ -11,7 +12,6 @@ export interface TimeSettings {
   note(note: Note): void;
 }
 
-const DAY = 86_400_000;
 /** Spreadsheets count days from here. */
 const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

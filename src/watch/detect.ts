@@ -1,11 +1,12 @@
 import { sum } from "../measure/collections.js";
 import { misses } from "../measure/figures.js";
 import { compareText } from "../measure/order.js";
+import { DAY } from "../measure/time.js";
 import { LABEL_AGES, needsReports, type Watched } from "../measure/watched.js";
 import { type Change, findChange, type Point, weigher } from "./change.js";
 import { CHECK_NAMES, CHECKS, type Check, type CheckName } from "./checks.js";
 import { type Estimates, estimatedChange } from "./estimates.js";
-import { DAY, LOOKBACK, type Reading, type Share } from "./readings.js";
+import { LOOKBACK, type Reading, type Share } from "./readings.js";
 import { absences, type ServerSizes } from "./servers.js";
 
 /** Less than this is the noise of any day, and is not worth describing. */

@@ -13,8 +13,8 @@ import {
 import { compareText } from "../measure/order.js";
 import { type CatalogueSummary, isMeasured, type Signals, signalsOf, versionChanges } from "../measure/report.js";
 import { type CountName, partsOf, subjectOf, type Total } from "../measure/tally.js";
+import { DAY, HOUR } from "../measure/time.js";
 import type { Finding } from "./detect.js";
-import { DAY, HOUR } from "./readings.js";
 
 export const WINDOWS = [
   { name: "1h", length: HOUR },

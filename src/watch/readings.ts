@@ -1,4 +1,5 @@
 import { partsOf, type Total } from "../measure/tally.js";
+import { DAY, HOUR, MINUTE } from "../measure/time.js";
 import { LABEL_AGES, type Watched } from "../measure/watched.js";
 
 /** A stretch of time, in epoch milliseconds. */
@@ -6,10 +7,6 @@ interface Span {
   from: number;
   to: number;
 }
-
-const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
 
 /** How far back a change may have begun. */
 export const LOOKBACK = 2 * DAY;

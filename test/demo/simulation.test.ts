@@ -1,12 +1,13 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { CATALOGUE, DEPLOY } from "../../src/demo/catalogue.js";
-import { Clock, DAY } from "../../src/demo/clock.js";
+import { Clock } from "../../src/demo/clock.js";
 import { REQUESTS } from "../../src/demo/requests.js";
 import { fillHistory } from "../../src/demo/scenario.js";
 import { Simulation } from "../../src/demo/simulation.js";
 import { trueRecall } from "../../src/demo/truth.js";
 import { succeeded } from "../../src/demo/users.js";
 import { Bm25, searchableText } from "../../src/measure/bm25.js";
+import { DAY } from "../../src/measure/time.js";
 import { newSight } from "../support/sight.js";
 
 async function start(options = {}) {

@@ -1,13 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { expect, it } from "vitest";
+import { expectedOf, load, seenIn } from "../support/recordings.js";
 import { describeWithShared, sharedPath } from "../support/shared.js";
 import { newSight } from "../support/sight.js";
 import { chunked, seededSizes } from "../support/sse.js";
 import { play, URLS } from "../support/traffic.js";
 
 const BYTE_BY_BYTE = /anthropic-tool-search-bm25-1-stream|openai-tool-search-1-stream|run-stream-sync/;
-
-const load = (file) => JSON.parse(readFileSync(sharedPath(`recordings/${file}`), "utf8"));
 
 async function replay({ api, searchTools, exchanges }, cut = (body) => new Blob([body]).stream()) {
   const sight = newSight({ searchTools, captureText: true });
@@ -20,32 +19,6 @@ async function replay({ api, searchTools, exchanges }, cut = (body) => new Blob(
   const turns = (await sight.turns()).items.toReversed();
   expect(sight.warnings).toEqual([]);
   return { turns, signals: (await sight.report()).signals };
-}
-
-/** A function may be called with its own name as its namespace, which the recordings keep and we do not. */
-const tool = ({ name, server }) => (server && server !== name ? { name, server } : { name });
-const tools = (names, scopes = []) => names.map((name, index) => tool({ name, server: scopes[index] }));
-
-const seenIn = ({ turns, signals }) => ({
-  searches: turns.flatMap((turn) => turn.searches).map(({ query, results }) => ({ query, results: results.map(tool) })),
-  calls: turns.flatMap((turn) => turn.calls).map(tool),
-  builtinCalls: turns.flatMap((turn) => turn.builtinCalls).map(({ name }) => name),
-  errors: Object.entries(signals.failures).flatMap(([cause, count]) => Array(count).fill(cause)),
-});
-
-function expectedOf({ exchanges }) {
-  const recorded = (read) => exchanges.flatMap(({ expected }) => read(expected) ?? []);
-  return {
-    searches: recorded(({ searches }) =>
-      searches.map(({ query, results, resultScopes }) => ({
-        query: query ?? undefined,
-        results: tools(results, resultScopes),
-      })),
-    ),
-    calls: recorded(({ calls, callScopes }) => tools(calls, callScopes)),
-    builtinCalls: recorded(({ builtinCalls }) => builtinCalls),
-    errors: recorded(({ error }) => error),
-  };
 }
 
 /** Read off the wire, apart from the product: the last message is a person's, and answers no call. */

@@ -1,52 +1,22 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { expect, it } from "vitest";
+import { expectedOf, load, seenIn } from "../support/recordings.js";
 import { describeWithShared, sharedPath } from "../support/shared.js";
 import { importer, lines } from "./harness.js";
 
-const load = (file) => JSON.parse(readFileSync(sharedPath(`recordings/${file}`), "utf8"));
-
-/** A function may be called with its own name as its namespace, which the recordings keep and we do not. */
-const tool = ({ name, server }) => (server && server !== name ? { name, server } : { name });
-const tools = (names, scopes = []) => names.map((name, index) => tool({ name, server: scopes[index] }));
-
-async function seenBy(into) {
-  const [turns, { signals }] = [await into.turns(), await into.report()];
-  return {
-    searches: turns
-      .flatMap((turn) => turn.searches)
-      .map(({ query, results }) => ({ query, results: results.map(tool) })),
-    calls: turns.flatMap((turn) => turn.calls).map(tool),
-    builtinCalls: turns.flatMap((turn) => turn.builtinCalls).map(({ name }) => name),
-    errors: Object.entries(signals.failures).flatMap(([cause, count]) => Array(count).fill(cause)),
-  };
-}
-
-function expectedOf(exchanges) {
-  const recorded = (read) => exchanges.flatMap(({ expected }) => read(expected) ?? []);
-  return {
-    searches: recorded(({ searches }) =>
-      searches.map(({ query, results, resultScopes }) => ({
-        query: query ?? undefined,
-        results: tools(results, resultScopes),
-      })),
-    ),
-    calls: recorded(({ calls, callScopes }) => tools(calls, callScopes)),
-    builtinCalls: recorded(({ builtinCalls }) => builtinCalls),
-    errors: recorded(({ error }) => error),
-  };
-}
+const seenBy = async (into) => seenIn({ turns: await into.turns(), signals: (await into.report()).signals });
 
 const inAnyOrder = (seen) => Object.values(seen).map((list: any) => list.map((it) => JSON.stringify(it)).sort());
 
 describeWithShared("recordings", "imported recordings", () => {
   const files = readdirSync(sharedPath("recordings")).filter((file) => file.endsWith(".json"));
-  const everything = () => inAnyOrder(expectedOf(files.flatMap((file) => load(file).exchanges)));
+  const everything = () => inAnyOrder(expectedOf({ exchanges: files.flatMap((file) => load(file).exchanges) }));
 
   it.each(files)("%s gives its searches and calls", async (file) => {
     const into = importer();
     const summary = await into.read(sharedPath(`recordings/${file}`), { captureText: true });
     expect(summary.skipped.listed).toEqual([]);
-    expect(await seenBy(into)).toEqual(expectedOf(load(file).exchanges));
+    expect(await seenBy(into)).toEqual(expectedOf(load(file)));
   });
 
   it("gives them all as a folder, and nothing more the second time or one to a line", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DAY, HOUR } from "../../src/watch/readings.js";
+import { DAY, HOUR } from "../../src/measure/time.js";
 import { newSight, sample } from "../support/sight.js";
 import { STORES } from "../support/stores.js";
 import { BM25, deferred, play, turn } from "../support/traffic.js";

@@ -1,5 +1,5 @@
+import { DAY, HOUR } from "../../src/measure/time.js";
 import { CHECK_NAMES } from "../../src/watch/checks.js";
-import { DAY, HOUR } from "../../src/watch/readings.js";
 import { MINUTE, TARGET, World } from "./world.js";
 
 /** The checks whose alerts page, in the order of their rules. A test holds these and the times below to the rules. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { DAY, HOUR } from "../../src/watch/readings.js";
+import { DAY, HOUR } from "../../src/measure/time.js";
 import { alerts, INCIDENTS, minutesToPage, PAGING, quantile, quietMonth, RULE, warmedUp } from "./scenarios.js";
 import { MINUTE, World } from "./world.js";
 

@@ -3,12 +3,13 @@ import { assess } from "../../src/measure/assessment.js";
 import { positionAt } from "../../src/measure/order.js";
 import { tallyTurn } from "../../src/measure/scoring.js";
 import { partsOf } from "../../src/measure/tally.js";
+import { DAY, HOUR } from "../../src/measure/time.js";
 import { assembleTurn } from "../../src/measure/turn.js";
 import { LABEL_AGES } from "../../src/measure/watched.js";
 import { Interpreter } from "../../src/providers/interpreter.js";
 import { routeOf } from "../../src/providers/readers.js";
 import { detect } from "../../src/watch/detect.js";
-import { DAY, HOUR, Reading, stretchesUntil } from "../../src/watch/readings.js";
+import { Reading, stretchesUntil } from "../../src/watch/readings.js";
 import { serverSizes } from "../../src/watch/servers.js";
 import { BM25, DONE, deferred, message, search, URLS, use } from "../support/traffic.js";
 

@@ -1,7 +1,7 @@
 import type { FC } from "hono/jsx";
+import { DAY } from "../../measure/time.js";
 import type { Point, Trend } from "../../store/insight/bases.js";
 import { axisOf, type Span } from "../../store/insight/series.js";
-import { DAY } from "../../watch/readings.js";
 import { type BasisName, Empty, RateFigure, Table, Time } from "../components.js";
 import { clock, count, day, duration, moment, percent } from "../format.js";
 import { useVisit } from "../visit.js";

@@ -1,5 +1,5 @@
+import { DAY } from "../../measure/time.js";
 import { commonest } from "../../watch/overview.js";
-import { DAY } from "../../watch/readings.js";
 import type { Workspace } from "../workspace.js";
 import { type Definition, type Difference, differenceOf, selectDefinition } from "./catalogues.js";
 import type { Comparison, Side } from "./comparison.js";

@@ -1,10 +1,11 @@
 import { type Figures, Totals } from "../../measure/figures.js";
 import type { Rate } from "../../measure/rate.js";
+import { DAY, HOUR } from "../../measure/time.js";
 import type { Watched } from "../../measure/watched.js";
 import { CHECKS, type Check, type CheckName } from "../../watch/checks.js";
 import type { History } from "../../watch/detect.js";
 import { commonest, MAX_AGENTS, STAGES, USUAL } from "../../watch/overview.js";
-import { DAY, HOUR, LOOKBACK } from "../../watch/readings.js";
+import { LOOKBACK } from "../../watch/readings.js";
 import { selectTotals } from "../rollups.js";
 import type { Workspace } from "../workspace.js";
 import { selectFigureSeries, trendOf } from "./bases.js";

@@ -1,7 +1,7 @@
 import { groupBy } from "../../measure/collections.js";
 import { END_OF_TIME, timeAt } from "../../measure/order.js";
 import type { CountName, Total } from "../../measure/tally.js";
-import { DAY, HOUR } from "../../watch/readings.js";
+import { DAY, HOUR } from "../../measure/time.js";
 import { FINEST_GRAIN, GRAINS, positionsOf } from "../rollups.js";
 import type { Db } from "../schema.js";
 import type { Selection } from "../store.js";

@@ -1,5 +1,5 @@
 import type { Total } from "../../measure/tally.js";
-import { DAY, HOUR } from "../../watch/readings.js";
+import { DAY, HOUR } from "../../measure/time.js";
 import { FINEST_GRAIN, SECTION } from "../rollups.js";
 import type { Db } from "../schema.js";
 import type { Workspace } from "../workspace.js";
