@@ -24,6 +24,7 @@ import type { Snapshot } from "../telemetry/metric.js";
 import { OpenTelemetry } from "../telemetry/otel/index.js";
 import { OverviewSource } from "../telemetry/overview-source.js";
 import { exposeMetrics } from "../telemetry/prometheus.js";
+import { correctionToken } from "./correction-token.js";
 import { type Inside, withInside } from "./inside.js";
 import { type Options, settingsOf } from "./options.js";
 import { Requests } from "./requests.js";
@@ -52,7 +53,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
   const clock = createClock(now);
   const counters = new Counters(settings.agent);
   const isRemote = isCollector(settings.store);
-  const store: LiveStore = isRemote ? new RemoteStore(settings.store) : openStore(settings.store);
+  const store: LiveStore = isRemote ? new RemoteStore(settings.store, settings.token) : openStore(settings.store);
   // Bound, since a registry keeps `health` after close(), and a closure would keep all that is made here.
   const notices = new Notices(store.note.bind(store), settings.agent);
   const health = new Health(settings.onWarning, notices.add.bind(notices));
@@ -147,6 +148,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     context: (context, work) => scopes.run(context, work),
     recordSearch: (search) => recordSearch(search, parts),
     ...requests.methods,
+    correctionToken: (reference, options) => correctionToken(settings.token, reference, options),
     judge: async (request) => (await import("./judging.js")).judge(request, judgeHost, judging.signal),
     metrics: prometheus.scrape,
     ready: () => requests.run(open),

@@ -4,6 +4,7 @@ import { isObject } from "../providers/json.js";
 import type { CallTool, SearchTool } from "../providers/roles.js";
 import { DEFAULT_STORE, locateAny } from "../store/location.js";
 import { InvalidInputError } from "../support/errors.js";
+import { weaknessOf } from "../support/token.js";
 import type { HostRegistry } from "../telemetry/prometheus.js";
 
 export interface Options {
@@ -11,6 +12,8 @@ export interface Options {
   agent?: string;
   /** A SQLite file's path, `":memory:"`, a `postgres://` URL or a collector's `http(s)://` address. Default: `"toolsight.db"`. */
   store?: string;
+  /** One of the collector's tokens: its write token, to record and correct. It also signs `correctionToken()`. */
+  token?: string;
   /** Keeps message, query and argument text, after redaction. No rate needs it. Default: `false`. */
   captureText?: boolean;
   /** Runs on each piece of kept text, after keys, e-mail addresses and card numbers are removed. */
@@ -60,6 +63,10 @@ const isLimit = ([key, value]: [string, unknown]): boolean =>
 const RULES: Record<keyof Options, [test: (value: unknown) => boolean, expected: string]> = {
   agent: [isText, "a name"],
   store: [isText, 'a path, ":memory:" or a postgres:// URL, or the address of a collector'],
+  token: [
+    (value) => typeof value === "string" && weaknessOf(value.trim()) === undefined,
+    "one of the collector's tokens, of 32 or more random letters and digits",
+  ],
   captureText: [(value) => typeof value === "boolean", "true or false"],
   redact: [isFunction, "a function"],
   inferLabels: [(value) => typeof value === "boolean", "true or false"],
@@ -89,6 +96,7 @@ export function settingsOf(options: Options): Settings {
     ...options,
     agent: nameOf(options.agent?.trim()) ?? "default",
     store: locateAny(options.store ?? DEFAULT_STORE),
+    token: options.token?.trim(),
     captureText: options.captureText ?? false,
     searchTools: options.searchTools ?? [],
     queue: { maxExchanges: options.queue?.maxExchanges ?? 20_000, maxBytes: options.queue?.maxBytes ?? 64_000_000 },

@@ -89,6 +89,11 @@ export interface Toolsight {
   confirm: (reference: string, confirmation?: Confirmation) => Promise<Receipt>;
   /** Takes a label back. The figures become what they would have been without it. */
   withdraw: (labelId: string) => Promise<WithdrawalReceipt>;
+  /**
+   * Signs, with the option `token` and no request, a token with which a browser can correct this one turn at
+   * `POST /v1/corrections`. It lasts a day by default, and 30 at most. Its holder can read `reference` in it.
+   */
+  correctionToken: (reference: string, options?: { expiresInSeconds?: number }) => string;
 
   report: (query?: ReportQuery) => Promise<Report>;
   /** Newest first. */

@@ -24,8 +24,8 @@ export class Client {
   readonly #connection: Connection;
   #takesGzip = true;
 
-  constructor(location: string) {
-    this.#connection = new Connection(location);
+  constructor(location: string, token?: string) {
+    this.#connection = new Connection(location, token);
   }
 
   /** `field` is one that the answer must have, so that another server's 200 is not taken for a collector's. */

@@ -4,6 +4,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { urlToHttpOptions } from "node:url";
 import { context, createContextKey, ROOT_CONTEXT } from "@opentelemetry/api";
 import { messageOf } from "../../support/errors.js";
+import { TOKEN_HEADER } from "../../support/token.js";
 import { describe } from "../location.js";
 
 const ANSWER_MS = 30_000;
@@ -42,15 +43,18 @@ export class Connection {
   readonly name: string;
   readonly #target: RequestOptions;
   readonly #prefix: string;
+  readonly #credentials: Record<string, string> = {};
   #transport: Transport | undefined;
   #notBefore = 0;
   #closed = false;
 
-  constructor(location: string) {
+  constructor(location: string, token?: string) {
     const url = new URL(location);
     const { protocol, hostname, port, auth } = urlToHttpOptions(url);
     this.name = `the collector at ${describe(location)}`;
     this.#target = { protocol, hostname, port, auth };
+    if (token !== undefined)
+      this.#credentials = auth ? { [TOKEN_HEADER]: token } : { authorization: `Bearer ${token}` };
     this.#prefix = url.pathname.replace(/\/+$/, "");
   }
 
@@ -80,7 +84,8 @@ export class Connection {
       ...this.#target,
       agent: transport.agent,
       path: this.#prefix + path,
-      ...(body && { method: "POST", headers: body instanceof Uint8Array ? GZIP : PLAIN }),
+      method: body ? "POST" : "GET",
+      headers: { ...this.#credentials, ...(body && (body instanceof Uint8Array ? GZIP : PLAIN)) },
     });
     try {
       const { response, text } = await converse(request, body instanceof Uint8Array ? [body] : (body?.() ?? []));

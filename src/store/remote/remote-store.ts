@@ -39,12 +39,18 @@ const TASKS: Tasks = {
 export class RemoteStore implements LiveStore {
   readonly #client: Client;
 
-  constructor(location: string) {
-    this.#client = new Client(location);
+  constructor(location: string, token?: string) {
+    this.#client = new Client(location, token);
   }
 
   async open(): Promise<string[]> {
-    await this.#client.send<BatchReply>(ROUTES.batches, "stored", () => ["{}"]);
+    try {
+      await this.#client.send<BatchReply>(ROUTES.batches, "stored", () => ["{}"]);
+    } catch (error) {
+      if (!(error instanceof Error && "status" in error && error.status === 403)) throw error;
+      // A token that may only read shows by reading that the store is open.
+      await this.turns({ limit: 1, to: 0, probes: false }).catch(() => Promise.reject(error));
+    }
     return [];
   }
 
