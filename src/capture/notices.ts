@@ -1,12 +1,12 @@
 import { clearTimeout, setTimeout } from "node:timers";
 import { HOUR } from "../measure/time.js";
 import type { NoticeRow } from "../store/schema.js";
+import { backoff } from "../support/backoff.js";
 import { nodeCrypto } from "../support/crypto.js";
 import { withDeadline } from "../support/deadline.js";
 import type { NoticeKind } from "../support/health.js";
 
 const DELAY_MS = 1000;
-const MAX_RETRY_DELAY_MS = 30_000;
 /** In a long outage, the oldest hours are forgotten. */
 const MAX_ROWS = 1000;
 /** What is still unsent at the end is there because the store is failing, so it is not waited for long. */
@@ -67,7 +67,7 @@ export class Notices {
 
   #schedule(): void {
     if (this.#timer || this.#sending || this.#closed) return;
-    const delay = Math.min(DELAY_MS * 2 ** this.#failures, MAX_RETRY_DELAY_MS);
+    const delay = this.#failures === 0 ? DELAY_MS : backoff(2 * DELAY_MS, this.#failures);
     this.#timer = setTimeout(() => void this.#send(), delay).unref();
   }
 

@@ -41,11 +41,15 @@ interface Transport {
 /** HTTP to one collector, unseen by the host: not through its `fetch`, its agents or its traces. */
 export class Connection {
   readonly name: string;
+  /** How many milliseconds our clock is ahead of the other end's, by its last reply. */
+  skew: number | undefined;
   readonly #target: RequestOptions;
   readonly #prefix: string;
   readonly #credentials: Record<string, string> = {};
   #transport: Transport | undefined;
   #notBefore = 0;
+  /** Added to a wait by chance, or all who were told the same time would return at once. */
+  #spread = 0;
   #closed = false;
 
   constructor(location: string, token?: string) {
@@ -62,7 +66,7 @@ export class Connection {
   async request(path: string, body?: Body): Promise<Reply> {
     const wait = this.#notBefore - performance.now();
     if (wait > MAX_WAIT_MS) throw new Error(`${this.name} asked to be left for another ${Math.ceil(wait / 1000)} s`);
-    if (wait > 0) await sleep(Math.ceil(wait), undefined, { ref: false });
+    if (wait > 0) await sleep(Math.ceil(wait + this.#spread), undefined, { ref: false });
     // For a quick start: createToolsight returns before node:http is loaded.
     if (!this.#transport) await nextTurn();
     const transport = (this.#transport ??= transportFor(this.#target));
@@ -88,9 +92,15 @@ export class Connection {
       headers: { ...this.#credentials, ...(body && (body instanceof Uint8Array ? GZIP : PLAIN)) },
     });
     try {
+      const sentAt = Date.now();
       const { response, text } = await converse(request, body instanceof Uint8Array ? [body] : (body?.() ?? []));
-      const wait = Math.min(retryAfterOf(response), MAX_RETRY_AFTER_MS);
-      if (wait > 0) this.#notBefore = performance.now() + wait;
+      const theirTime = Date.parse(response.headers.date ?? "");
+      if (theirTime > 0) this.skew = skewOf(theirTime, sentAt, Date.now());
+      const wait = Math.min(retryAfterOf(response, theirTime || Date.now()), MAX_RETRY_AFTER_MS);
+      if (wait > 0) {
+        this.#notBefore = performance.now() + wait;
+        this.#spread = (Math.random() * Math.min(wait, MAX_WAIT_MS)) / 2;
+      }
       return { status: response.statusCode ?? 0, text };
     } catch (error) {
       // The other end may close a kept connection just as it is used again.
@@ -176,9 +186,14 @@ class Patience {
   }
 }
 
-/** In milliseconds. The header holds seconds or a date. */
-function retryAfterOf({ statusCode = 0, headers }: IncomingMessage): number {
+/** The least that explains a `Date` header, which is in whole seconds and was written between two readings of ours. */
+function skewOf(theirTime: number, sentAt: number, receivedAt: number): number {
+  return Math.max(0, sentAt - theirTime - 1000) + Math.min(0, receivedAt - theirTime);
+}
+
+/** In milliseconds. The header holds seconds, or a date by the other end's clock. */
+function retryAfterOf({ statusCode = 0, headers }: IncomingMessage, theirTime: number): number {
   const value = statusCode >= 400 ? headers["retry-after"] : undefined;
   if (value === undefined) return 0;
-  return (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0;
+  return (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - theirTime) || 0;
 }
