@@ -10,6 +10,8 @@ export interface Engine extends Traits {
   dialect: Dialect;
   /** Run once, outside any transaction. */
   setUp: string[];
+  /** Makes every later commit reach the disk, where that is not the server's own setting. */
+  syncCommits?: string;
   /** Gives a row if toolsight's tables are there. */
   findStore: string;
   /** Starts a transaction that sees one state of the store throughout. */
@@ -29,6 +31,7 @@ export class Database {
   readonly #db: Db;
   /** Work waits here rather than for a connection, where a long line would be taken for a dead server. */
   readonly #lines = { read: Promise.resolve(), write: Promise.resolve() };
+  #syncs = false;
 
   private constructor(engine: Engine) {
     this.#engine = engine;
@@ -58,6 +61,13 @@ export class Database {
 
   write<T>(work: (db: Db) => Promise<T>): Promise<T> {
     return this.#inLine("write", () => this.#transaction(this.#engine.beginWrite, work));
+  }
+
+  async syncCommits(): Promise<void> {
+    const statement = this.#engine.syncCommits;
+    if (statement === undefined || this.#syncs) return;
+    await this.#whenFree(() => sql.raw(statement).execute(this.#db));
+    this.#syncs = true;
   }
 
   close(): Promise<void> {

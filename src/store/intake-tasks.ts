@@ -1,3 +1,4 @@
+import { MIGRATIONS } from "../../migrations/index.js";
 import type { Catalogue } from "../measure/catalogue.js";
 import { insertCatalogues, insertDefinitions } from "./facts.js";
 import { decode, inChunks } from "./schema.js";
@@ -13,6 +14,11 @@ export const INTAKE_TASKS = {
   lackingDefinitions: reading(async ({ db }: Workspace, hashes: string[]): Promise<string[]> => {
     const held = db.selectFrom("toolsight_definitions").select("hash as id");
     return without(hashes, await inChunks(hashes, (chunk) => held.where("hash", "in", chunk).execute()));
+  }),
+  /** A write that changes nothing. It sets the key, since SQLite would not touch the disk for an unchanged value. */
+  probeWrite: writing(async ({ db }: Workspace, _: undefined): Promise<void> => {
+    const { name } = MIGRATIONS[0] ?? { name: "" };
+    await db.updateTable("toolsight_migrations").set({ name }).where("name", "=", name).execute();
   }),
   addDefinitions: writing(({ db }: Workspace, definitions: Map<string, string>) => insertDefinitions(db, definitions)),
   /** Takes `{ catalogues }` as JSON. Their definitions must have been added. */

@@ -52,6 +52,7 @@ export class SqlStore implements Store {
   #opening: Promise<Opened> | undefined;
   #recounting: Promise<void> | undefined;
   #closed = false;
+  #syncs = false;
 
   constructor(location: string) {
     this.#location = location;
@@ -66,7 +67,8 @@ export class SqlStore implements Store {
       await insertCatalogues(workspace.db, catalogues);
       try {
         const fresh = await insertExchanges(workspace.db, exchanges);
-        return { result: fresh.length, firstSeen: sumTotals(await deriveFromExchanges(workspace, fresh)) };
+        const firstSeen = sumTotals(await deriveFromExchanges(workspace, fresh));
+        return { result: fresh.length, fresh: fresh.map(({ id }) => id), firstSeen };
       } catch (error) {
         throw isDataFault(error) ? new InvalidInputError(`an exchange cannot be stored: ${messageOf(error)}`) : error;
       }
@@ -111,6 +113,11 @@ export class SqlStore implements Store {
     const run = task.run as (workspace: Workspace, given: typeof argument) => Promise<never>;
     return this.#in(task.mode, (workspace) => run(workspace, argument));
   };
+
+  syncCommits(): Promise<void> {
+    this.#syncs = true;
+    return Promise.resolve();
+  }
 
   async rebuild(): Promise<void> {
     const { database, shards } = await this.#opened();
@@ -158,6 +165,7 @@ export class SqlStore implements Store {
 
   async #in<T>(mode: "read" | "write", work: (workspace: Workspace) => Promise<T>): Promise<T> {
     const { database, shards } = await this.#opened();
+    if (this.#syncs && mode === "write") await database.syncCommits();
     return database[mode]((db) => work(new Workspace(db, shards, this.#catalogues)));
   }
 

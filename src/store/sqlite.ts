@@ -119,6 +119,7 @@ export async function sqliteEngine(path: string, warnings: string[]): Promise<En
   return {
     dialect: new SqliteDialect({ database }),
     setUp: ["pragma busy_timeout = 0", "pragma journal_mode = wal", "pragma synchronous = normal", ...tuning],
+    syncCommits: "pragma synchronous = full",
     findStore: "select 1 from sqlite_master where name = 'toolsight_migrations'",
     beginRead: ["begin"],
     beginWrite: ["begin immediate"],

@@ -106,6 +106,8 @@ export interface Written<T> {
   firstSeen: Total[];
   /** No other write, in any process, returns the same change. */
   verdicts?: ChangedVerdict[];
+  /** The ids of the exchanges that were new. */
+  fresh?: string[];
   /** Exchanges that a collector will never take. */
   refused?: Refused;
 }
@@ -126,10 +128,12 @@ export interface Store {
   turns(selection: TurnSelection): Promise<TurnPage>;
   overview(now: number): Promise<Overview>;
   run: RunTask;
+  /** From now on a commit is on the disk before it is answered. For a collector, whose senders keep no copy. */
+  syncCommits(): Promise<void>;
   /** Throws away all that is derived, and derives it again from the facts. */
   rebuild(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** What a running toolsight needs, and so what a collector can stand in for. */
-export type LiveStore = Omit<Store, "labels" | "rebuild">;
+export type LiveStore = Omit<Store, "labels" | "rebuild" | "syncCommits"> & Partial<Pick<Store, "syncCommits">>;

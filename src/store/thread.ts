@@ -9,6 +9,8 @@ import type { Store } from "./store.js";
 export interface WorkerData {
   location: string;
   gate: Gate;
+  /** An earlier worker was told to sync its commits. */
+  syncs: boolean;
 }
 
 export interface Question {
@@ -46,6 +48,7 @@ export function openStore(location: string): Store {
     turns: method("turns"),
     overview: method("overview"),
     run,
+    syncCommits: method("syncCommits"),
     rebuild: method("rebuild"),
     close: method("close"),
   };
@@ -68,11 +71,12 @@ function inWorker(file: string, location: string): Call {
   const fallback = inThisThread(location);
   let worker: Promise<Worker | undefined> | undefined;
   let count = 0;
+  let syncs = false;
 
   const start = (resolve: (loaded: Worker | undefined) => void): void => {
     // The host's flags are left out: its preloads and instrumentation have no business here.
     const env = { ...process.env, NODE_OPTIONS: "" };
-    const workerData: WorkerData = { location, gate: newGate() };
+    const workerData: WorkerData = { location, gate: newGate(), syncs };
     // Loaded here for a quick start, since a collector's client needs no thread.
     const threads = process.getBuiltinModule("node:worker_threads");
     const started = new threads.Worker(file, { workerData, execArgv: ["--no-warnings"], env });
@@ -95,6 +99,7 @@ function inWorker(file: string, location: string): Call {
   };
 
   return async (method, args) => {
+    syncs ||= method === "syncCommits";
     const target = await (worker ??= new Promise(start).catch(() => undefined));
     if (!target) return fallback(method, args);
     const id = count++;

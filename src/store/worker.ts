@@ -4,9 +4,10 @@ import { obey } from "../support/exit-gate.js";
 import { SqlStore } from "./sql-store.js";
 import type { Answer, Loaded, Question, WorkerData } from "./thread.js";
 
-const { location, gate }: WorkerData = workerData;
+const { location, gate, syncs }: WorkerData = workerData;
 obey(gate);
 const store = new SqlStore(location);
+if (syncs) void store.syncCommits();
 
 async function answer({ id, method, args }: Question): Promise<Answer> {
   try {
