@@ -1,19 +1,31 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Dialect, Kysely, sql } from "kysely";
-import { MIGRATIONS, type Traits } from "../../migrations/index.js";
+import { type Migratable, migrate, migrationsDue, migrationsIn, NewerStoreError } from "./migrate.js";
 import type { Db, Tables } from "./schema.js";
 
 const BUSY_TIMEOUT_MS = 8000;
 
+/** Statements that run outside any transaction. */
+export interface Wiping {
+  /** From now on, what is deleted is overwritten. */
+  overwrite: string;
+  /** Write the file anew from its rows alone. */
+  compact: string[];
+  /** Gives `busy` while another process still reads the log. */
+  emptyLog: string;
+}
+
 /** All that differs between databases. */
-export interface Engine extends Traits {
+export interface Engine extends Migratable {
   dialect: Dialect;
   /** Run once, outside any transaction. */
   setUp: string[];
   /** Makes every later commit reach the disk, where that is not the server's own setting. */
   syncCommits?: string;
-  /** Gives a row if toolsight's tables are there. */
-  findStore: string;
+  /** For a database whose files are ours to clear of what was deleted. */
+  wiping?: Wiping;
+  /** Makes closing write nothing, where it otherwise would. */
+  leaveUntouched?: () => void;
   /** Starts a transaction that sees one state of the store throughout. */
   beginRead: string[];
   /** Starts a transaction and takes the store's one write lock. */
@@ -32,6 +44,8 @@ export class Database {
   /** Work waits here rather than for a connection, where a long line would be taken for a dead server. */
   readonly #lines = { read: Promise.resolve(), write: Promise.resolve() };
   #syncs = false;
+  /** A newer version may migrate the store at any time, so once it is open each transaction asks. */
+  #checksVersion = false;
 
   private constructor(engine: Engine) {
     this.#engine = engine;
@@ -41,8 +55,11 @@ export class Database {
   static async open(engine: Engine): Promise<Database> {
     const database = new Database(engine);
     try {
-      for (const statement of engine.setUp) await database.#whenFree(() => sql.raw(statement).execute(database.#db));
-      await database.write((db) => migrate(db, engine));
+      // First, since setting up may write.
+      const due = await database.read((db) => migrationsDue(db, engine));
+      for (const statement of engine.setUp) await database.execute(statement);
+      if (due.length > 0) await database.write((db) => migrate(db, engine));
+      database.#checksVersion = true;
       return database;
     } catch (error) {
       await database.close();
@@ -63,10 +80,19 @@ export class Database {
     return this.#inLine("write", () => this.#transaction(this.#engine.beginWrite, work));
   }
 
+  get wiping(): Wiping | undefined {
+    return this.#engine.wiping;
+  }
+
+  /** Outside any transaction. */
+  async execute<Row>(statement: string): Promise<Row[]> {
+    return (await this.#whenFree(() => sql.raw<Row>(statement).execute(this.#db))).rows;
+  }
+
   async syncCommits(): Promise<void> {
     const statement = this.#engine.syncCommits;
     if (statement === undefined || this.#syncs) return;
-    await this.#whenFree(() => sql.raw(statement).execute(this.#db));
+    await this.execute(statement);
     this.#syncs = true;
   }
 
@@ -88,10 +114,12 @@ export class Database {
       this.#db.connection().execute(async (db) => {
         try {
           for (const statement of begin) await sql.raw(statement).execute(db);
+          if (this.#checksVersion) await migrationsIn(db);
           const result = await work(db);
           await sql`commit`.execute(db);
           return result;
         } catch (error) {
+          if (error instanceof NewerStoreError) this.#engine.leaveUntouched?.();
           // This fails where the transaction never began or has already ended, and the first error is the news.
           await sql`rollback`.execute(db).catch(() => undefined);
           throw error;
@@ -111,27 +139,5 @@ export class Database {
         await sleep(1 + Math.random() * 15, undefined, { ref: false });
       }
     }
-  }
-}
-
-/** Those that the store has had. One that this version does not know is an error. */
-export async function migrationsIn(db: Db): Promise<Set<string>> {
-  const rows = await db.selectFrom("toolsight_migrations").select("name").execute();
-  const applied = new Set(rows.map(({ name }) => name));
-  const unknown = [...applied].find((name) => !MIGRATIONS.some((migration) => migration.name === name));
-  if (unknown !== undefined) {
-    throw new Error(`it was written by a newer version of toolsight (migration ${unknown}); upgrade toolsight`);
-  }
-  return applied;
-}
-
-/** Kysely's own migrator takes no lock on SQLite, where several processes may open a new file at once. */
-async function migrate(db: Db, traits: Traits): Promise<void> {
-  await sql`create table if not exists toolsight_migrations (name text primary key)`.execute(db);
-  const applied = await migrationsIn(db);
-  for (const { name, up } of MIGRATIONS.filter((migration) => !applied.has(migration.name))) {
-    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- a migration must not depend on today's tables
-    await up(db as Kysely<unknown>, traits);
-    await db.insertInto("toolsight_migrations").values({ name }).execute();
   }
 }

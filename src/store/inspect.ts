@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { sql } from "kysely";
-import { Database, migrationsIn } from "./database.js";
+import { Database } from "./database.js";
 import { CatalogueCache } from "./facts.js";
 import { IN_MEMORY, isPostgres } from "./location.js";
+import { migrationsIn } from "./migrate.js";
 import { postgresEngine } from "./postgres.js";
 import { selectShards } from "./schema.js";
 import { sqliteEngine } from "./sqlite.js";

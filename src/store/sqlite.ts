@@ -20,7 +20,10 @@ export function tuneForBulk(): void {
 
 /** The part of `node:sqlite` that we use, which its backport also has. */
 interface Native {
-  DatabaseSync: new (path: string) => { prepare(text: string): NativeStatement; close(): void };
+  DatabaseSync: new (
+    path: string,
+    options?: { readOnly: boolean },
+  ) => { prepare(text: string): NativeStatement; close(): void };
 }
 
 interface NativeStatement {
@@ -30,7 +33,7 @@ interface NativeStatement {
 /** Runs one statement and returns its rows, if any. */
 interface Connection {
   query(text: string, parameters: readonly unknown[]): unknown[];
-  close(): void;
+  close(untouched?: boolean): void;
 }
 
 /** Some versions of Node print that `node:sqlite` is experimental, on the host's stderr. */
@@ -77,7 +80,18 @@ function connectNative({ DatabaseSync }: Native, path: string): Connection {
       statements.set(text, statement);
       return uninterrupted(() => statement.all(...parameters));
     },
-    close: () => uninterrupted(() => database.close()),
+    close: (untouched) =>
+      uninterrupted(() => {
+        // The last connection to close copies the log into the file, unless it is one that can only read.
+        const hasLog = untouched && (statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0) > 0;
+        const last = hasLog ? new DatabaseSync(path, { readOnly: true }) : undefined;
+        try {
+          last?.prepare("pragma schema_version").all();
+        } finally {
+          database.close();
+          last?.close();
+        }
+      }),
   };
 }
 
@@ -106,8 +120,9 @@ export async function sqliteEngine(path: string, warnings: string[]): Promise<En
     );
   }
   const connection = native ? connectNative(native, path) : await connectPortable();
+  let untouched = false;
   const database: SqliteDatabase = {
-    close: () => connection.close(),
+    close: () => connection.close(untouched),
     prepare: (text) => ({
       // Every statement counts as a reader, since we never ask how many rows one changed.
       reader: true,
@@ -120,6 +135,13 @@ export async function sqliteEngine(path: string, warnings: string[]): Promise<En
     dialect: new SqliteDialect({ database }),
     setUp: ["pragma busy_timeout = 0", "pragma journal_mode = wal", "pragma synchronous = normal", ...tuning],
     syncCommits: "pragma synchronous = full",
+    wiping: {
+      overwrite: "pragma secure_delete = on",
+      // The copy that it works on is as large as the store, and so must not be in memory.
+      compact: ["pragma temp_store = file", "vacuum", ...tuning],
+      emptyLog: "pragma wal_checkpoint(truncate)",
+    },
+    leaveUntouched: () => void (untouched = true),
     findStore: "select 1 from sqlite_master where name = 'toolsight_migrations'",
     beginRead: ["begin"],
     beginWrite: ["begin immediate"],
