@@ -17,6 +17,7 @@ import { isCollector } from "../store/location.js";
 import { RemoteStore } from "../store/remote/remote-store.js";
 import type { LiveStore, Written } from "../store/store.js";
 import { openStore } from "../store/thread.js";
+import { CollectorCounts } from "../support/collector-counts.js";
 import { withDeadline } from "../support/deadline.js";
 import { Health } from "../support/health.js";
 import { Counters } from "../telemetry/counters.js";
@@ -25,7 +26,8 @@ import { OpenTelemetry } from "../telemetry/otel/index.js";
 import { OverviewSource } from "../telemetry/overview-source.js";
 import { exposeMetrics } from "../telemetry/prometheus.js";
 import { correctionToken } from "./correction-token.js";
-import { type Inside, withInside } from "./inside.js";
+import { withInside } from "./inside.js";
+import { createService } from "./intake/service.js";
 import { type Options, settingsOf } from "./options.js";
 import { Requests } from "./requests.js";
 import type { Toolsight } from "./toolsight.js";
@@ -129,9 +131,10 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     () => Promise.all([store.open(), drain()]),
     () => store.overview(now()),
   );
+  const collector = new CollectorCounts();
   const own = (): Snapshot => {
     const closed = closing !== undefined;
-    return { agent: settings.agent, counters, health, closed, queue: queue.size, calls: recorder.calls };
+    return { agent: settings.agent, counters, health, closed, queue: queue.size, calls: recorder.calls, collector };
   };
   const snapshot = async (): Promise<Snapshot> => {
     const overview = closing ? undefined : await overviews.get();
@@ -166,8 +169,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
       return (closing ??= close());
     },
   };
-  const intake = { store, counted, overview: overviews.get.bind(overviews) };
-  const receive: Inside["receive"] = (route, body) =>
-    requests.use(async () => (await import("./intake/receive.js")).HANDLERS[route](intake, body));
-  return { sight: withInside(sight, { run: requests.task, now, ...(!isRemote && { receive }) }), tap, store, health };
+  const intake = { store, isRemote, counted, overview: overviews.get.bind(overviews), counts: collector };
+  const service = createService(intake, requests);
+  return { sight: withInside(sight, { run: requests.task, now, service }), tap, store, health };
 }

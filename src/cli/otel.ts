@@ -51,7 +51,7 @@ export async function startExporting(): Promise<void> {
 }
 
 /** Makes the last export, after `flush`. A receiver that fails or does not answer costs a warning. */
-export async function stopExporting(flush: () => Promise<void>): Promise<void> {
+export async function stopExporting(flush: () => Promise<void>, warn = console.warn): Promise<void> {
   const stopping = sdk;
   sdk = undefined;
   if (!stopping) return;
@@ -61,7 +61,7 @@ export async function stopExporting(flush: () => Promise<void>): Promise<void> {
   const late = sleep(SHUTDOWN_MS, `no answer within ${SHUTDOWN_MS / 1000} s`, { signal: done.signal });
   const fault = await Promise.race([stopping.shutdown().catch(messageOf), late]);
   done.abort();
-  if (typeof fault === "string") console.warn(redact(`toolsight: the last OpenTelemetry export failed (${fault})`));
+  if (typeof fault === "string") warn(redact(`toolsight: the last OpenTelemetry export failed (${fault})`));
 }
 
 /** For when the command is over: an exporter's sockets and retries would keep the process alive. */

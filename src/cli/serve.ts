@@ -1,34 +1,95 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Hono } from "hono";
+import type { Logger } from "pino";
+import { insideOf } from "../api/inside.js";
 import type { Toolsight } from "../api/toolsight.js";
 import { createToolsight } from "../index.js";
 import { type AppOptions, createApp } from "../server/app.js";
 import { type Listener, listen } from "../server/listen.js";
-import { locate } from "../store/location.js";
+import { logRequests } from "../server/request-log.js";
+import { describe, locate } from "../store/location.js";
+import { withDeadline } from "../support/deadline.js";
 import { messageOf } from "../support/errors.js";
-import { withToolsight } from "./open.js";
+import { stopExporting } from "./otel.js";
+import { openPatiently } from "./patience.js";
+
+const CLOSE_MS = 1500;
+const EXIT_MS = 300;
 
 export interface ServeFlags extends AppOptions {
   store: string;
   port: number;
 }
 
-export async function serve({ store, port, traceUrl }: ServeFlags): Promise<void> {
-  await withToolsight(
-    (onWarning) => createToolsight({ store: locate(store), onWarning }),
-    async (sight) => {
-      const listener = await startServer(sight, port, { traceUrl });
-      console.log(`Serving ${listener.url}: /metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels`);
-      console.log(`The page is at ${listener.url}/ui`);
-      console.log(`Agents on this host can send to it with store: "${listener.url}"`);
-      await untilStopped();
-      await listener.close();
-    },
-  );
+export interface CollectorFlags extends ServeFlags {
+  logLevel: string;
+  /** In seconds. */
+  drainDelay: number;
+  drainTimeout: number;
+}
+
+export async function serve(flags: CollectorFlags): Promise<void> {
+  const { port, traceUrl } = flags;
+  const store = locate(flags.store);
+  const stopping = new AbortController();
+  const stopped = untilStopped().then(() => stopping.abort());
+  const log = (await import("./log.js")).createLog(flags.logLevel);
+  const warn = (message: string): void => log.warn(message.replace(/^toolsight: /, ""));
+  // Until the store is open, what keeps it shut is told by `openPatiently`.
+  let isOpen = false;
+  const onWarning = (message: string): void =>
+    void ((isOpen || !message.includes("the store failed")) && warn(message));
+  const sight = createToolsight({ store, onWarning });
+  const { inFlight } = insideOf(sight).service.counts;
+
+  let listener: Listener | undefined;
+  try {
+    // Before the store is open, so that a probe of the process is answered during a long migration.
+    const app = collectorApp(sight, appOf(sight, { traceUrl }), log, stopping.signal);
+    listener = await onPort(port, listen(app, port));
+    const { url } = listener;
+    log.info({ url, store: describe(store) }, "listening");
+    isOpen = await openPatiently(sight, store, { log, signal: stopping.signal, onFirstTry: () => greet(url) });
+    await stopped;
+    log.info({ requests: inFlight.requests }, "draining");
+    await sleep(flags.drainDelay * 1000);
+  } finally {
+    const giveUp = (): void => {
+      log.error({ requests: inFlight.requests }, "the drain ran out of time; senders still hold what had no answer");
+      process.exit(1);
+    };
+    const limit = setTimeout(giveUp, flags.drainTimeout * 1000);
+    await listener?.close();
+    clearTimeout(limit);
+    // Before close(), since a closed toolsight has no gauges for the last export.
+    await stopExporting(() => sight.flush(), warn);
+    // All that was acknowledged is committed, so a store that hangs is not waited for, nor a log's reader.
+    await withDeadline(sight.close(), CLOSE_MS).catch(() => undefined);
+    setTimeout(() => process.exit(), EXIT_MS).unref();
+  }
+  log.info("stopped");
+}
+
+/** Programs wait for these lines, and read the address from them. */
+function greet(url: string): void {
+  console.log(`Serving ${url}: /metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels`);
+  console.log(`The page is at ${url}/ui`);
+  console.log(`Agents on this host can send to it with store: "${url}"`);
+}
+
+function collectorApp(sight: Toolsight, app: Hono, log: Logger, stopping: AbortSignal): Hono {
+  return new Hono()
+    .use(logRequests(log, insideOf(sight).service.counts))
+    .get("/readyz", (c, next) => (stopping.aborted ? c.json({ status: "draining" }, 503) : next()))
+    .route("/", app);
+}
+
+function appOf(sight: Toolsight, options?: AppOptions): Hono {
+  return createApp(sight, options).get("/", (c) => c.redirect(`ui${new URL(c.req.url).search}`));
 }
 
 export function startServer(sight: Toolsight, port: number, options?: AppOptions): Promise<Listener> {
-  const app = createApp(sight, options);
-  app.get("/", (c) => c.redirect(`ui${new URL(c.req.url).search}`));
-  return onPort(port, listen(app, port));
+  return onPort(port, listen(appOf(sight, options), port));
 }
 
 /** Says what to do about a port that cannot be had. */

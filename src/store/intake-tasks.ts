@@ -1,5 +1,8 @@
 import { MIGRATIONS } from "../../migrations/index.js";
 import type { Catalogue } from "../measure/catalogue.js";
+import { groupBy } from "../measure/collections.js";
+import type { Tool } from "../measure/tool.js";
+import { redactKeys } from "../support/redact.js";
 import { insertCatalogues, insertDefinitions } from "./facts.js";
 import { decode, inChunks } from "./schema.js";
 import { reading, writing } from "./task.js";
@@ -14,6 +17,21 @@ export const INTAKE_TASKS = {
   lackingDefinitions: reading(async ({ db }: Workspace, hashes: string[]): Promise<string[]> => {
     const held = db.selectFrom("toolsight_definitions").select("hash as id");
     return without(hashes, await inChunks(hashes, (chunk) => held.where("hash", "in", chunk).execute()));
+  }),
+  /** Takes `{ catalogues }` as JSON. A catalogue's id covers its definitions, but not the names that it gives them. */
+  misnamedDefinition: reading(async ({ db }: Workspace, json: string): Promise<string | undefined> => {
+    const listed = decode<{ catalogues: Catalogue[] }>(json).catalogues.flatMap(({ tools }) => tools);
+    const byHash = groupBy(listed, ({ hash }) => hash);
+    const misnamed = await inChunks(byHash.keys(), async (chunk) => {
+      const rows = await db.selectFrom("toolsight_definitions").selectAll().where("hash", "in", chunk).execute();
+      return rows.flatMap(({ hash, body }) => {
+        const defined = namesOf(decode<Tool>(body));
+        // Keys were removed from the stored definition.
+        const isRight = (tool: Tool): boolean => namesOf(tool) === defined || redactKeys(namesOf(tool)) === defined;
+        return byHash.get(hash)?.every(isRight) ? [] : hash;
+      });
+    });
+    return misnamed[0];
   }),
   /** A write that changes nothing. It sets the key, since SQLite would not touch the disk for an unchanged value. */
   probeWrite: writing(async ({ db }: Workspace, _: undefined): Promise<void> => {
@@ -30,6 +48,10 @@ export const INTAKE_TASKS = {
     );
   }),
 };
+
+function namesOf({ name, server }: Tool): string {
+  return JSON.stringify({ name, server });
+}
 
 function without(ids: string[], rows: { id: string }[]): string[] {
   const held = new Set(rows.map(({ id }) => id));

@@ -18,6 +18,8 @@ export interface BatchReply {
   refused?: Refused;
   /** With status 409: catalogues to send first. Nothing was stored. */
   missing?: string[];
+  /** The batch's own, if it had one. */
+  nonce?: string;
 }
 
 export interface Refused {

@@ -3,7 +3,7 @@ import { DROP_REASONS } from "../support/health.js";
 import { type Metric, type Sample, type Snapshot, samples } from "./metric.js";
 import { agentGauge } from "./store-metrics.js";
 
-function own(
+export function own(
   name: string,
   help: string,
   read: (snapshot: Snapshot) => number | Sample[],

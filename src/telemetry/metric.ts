@@ -1,4 +1,5 @@
 import type { Basis } from "../measure/figures.js";
+import type { CollectorCounts } from "../support/collector-counts.js";
 import type { Health } from "../support/health.js";
 import type { Overview } from "../watch/overview.js";
 import type { Counters } from "./counters.js";
@@ -11,6 +12,7 @@ export interface Snapshot {
   health: Health;
   queue: { exchanges: number; bytes: number };
   calls: { seen: number; open: number };
+  collector?: CollectorCounts;
   /** Absent when the store is down, or too slow. */
   overview?: Overview;
   closed: boolean;

@@ -1,5 +1,6 @@
 import { AUDIT_GAUGES } from "./audit-metrics.js";
 import { CHANGE_GAUGES } from "./change-metrics.js";
+import { COLLECTOR } from "./collector-metrics.js";
 import { COUNTERS, WINDOW_COUNTS } from "./count-metrics.js";
 import { HEALTH } from "./health-metrics.js";
 import type { Metric } from "./metric.js";
@@ -15,6 +16,7 @@ export const METRIC_GROUPS: Record<string, Metric[]> = {
   Changes: CHANGE_GAUGES,
   Counters: COUNTERS,
   Health: HEALTH,
+  Collector: COLLECTOR,
 };
 
 /** The one list that feeds prom-client and OpenTelemetry. */

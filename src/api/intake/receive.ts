@@ -1,126 +1,84 @@
-import type * as z from "zod";
-import { digest } from "../../providers/identity.js";
+import * as z from "zod";
 import type { JudgeCase, JudgeSample } from "../../store/judge-tasks.js";
-import type { LiveStore, Receipt, WithdrawalReceipt, Written } from "../../store/store.js";
-import {
-  addRefused,
-  type BatchReply,
-  type CatalogueReply,
-  type Range,
-  type Refused,
-  type Route,
-} from "../../support/collector-protocol.js";
-import { InvalidInputError, isInvalidInput, messageOf } from "../../support/errors.js";
-import type { Overview } from "../../watch/overview.js";
-import { check } from "../input.js";
+import type { Receipt, WithdrawalReceipt } from "../../store/store.js";
+import { addRefused, type BatchReply, type Refused, type Route } from "../../support/collector-protocol.js";
+import { InvalidInputError, messageOf } from "../../support/errors.js";
+import { receiveCatalogues } from "./catalogues.js";
+import { type Checked, Commits } from "./commits.js";
+import type { Intake } from "./intake.js";
+import { read, textOf } from "./read.js";
+import { Readiness } from "./readiness.js";
 import * as schemas from "./schemas.js";
 
 const MAX_EXCHANGE_BYTES = 8 * 1024 * 1024;
 
-/** What a collector does its senders' work with. */
-export interface Intake {
-  store: LiveStore;
-  /** Counts and announces what a write saw first. */
-  counted: <T>(write: Promise<Written<T>>) => Promise<T>;
-  overview: () => Promise<Overview | undefined>;
+/** For speed: code that zod generates from the schema. */
+const EXCHANGE = z.compile(schemas.exchange);
+
+/** A collector's work for its senders, apart from HTTP. */
+export class Receiver {
+  readonly readiness: Readiness;
+  readonly answer: Record<Route, (body: unknown) => Promise<object>>;
+  readonly #intake: Intake;
+  readonly #commits: Commits;
+
+  constructor(intake: Intake) {
+    this.#intake = intake;
+    this.readiness = new Readiness(intake.store, intake.isRemote);
+    this.#commits = new Commits(intake, this.readiness);
+    this.answer = {
+      batches: (body) => this.#batch(body),
+      catalogues: (body) => receiveCatalogues(intake.store, body),
+      revisions: (body) => this.#revision(body),
+      judge: (body) => answerJudge(intake, body),
+      overview: async () => (await intake.overview()) ?? Promise.reject(new Error("the store did not answer")),
+    };
+  }
+
+  async #batch(body: unknown): Promise<BatchReply> {
+    const { store, counts } = this.#intake;
+    const { exchanges, offered, notices, nonce } = read(schemas.batch, body, "batch");
+    let invalid: Refused | undefined;
+    const valid = exchanges.flatMap((given) => {
+      try {
+        return readExchange(given);
+      } catch (error) {
+        invalid = addRefused(invalid, { count: 1, cause: messageOf(error) });
+        return [];
+      }
+    });
+
+    // An empty batch is how a sender asks whether it can send.
+    if (exchanges.length + notices.length === 0) await this.readiness.check();
+    const reply: BatchReply = valid.length > 0 ? await this.#commits.add(valid, offered) : { stored: 0 };
+    if (reply.missing) return { ...reply, nonce };
+    if (notices.length > 0) await store.note(notices);
+
+    const { stored } = reply;
+    const refused = addRefused(invalid, reply.refused);
+    if (exchanges.length > 0) counts.batches++;
+    counts.exchanges.stored += stored;
+    counts.exchanges.refused += refused?.count ?? 0;
+    counts.exchanges.duplicate += exchanges.length - stored - (refused?.count ?? 0);
+    return { stored, refused, nonce };
+  }
+
+  /** Unlike `POST /v1/labels`, it keeps the sender's clock, which is the one that timed the turn. */
+  async #revision(body: unknown): Promise<Receipt | WithdrawalReceipt> {
+    const { store, counted } = this.#intake;
+    const { label, withdrawal } = read(schemas.revision, body, "revision");
+    await this.readiness.requireLasting();
+    if (label && !withdrawal) return counted(store.label(label));
+    if (withdrawal && !label) return counted(store.withdraw(withdrawal.id, withdrawal.position));
+    throw new InvalidInputError("invalid revision: expected either label or withdrawal");
+  }
 }
 
-export const HANDLERS: Record<Route, (intake: Intake, body: unknown) => Promise<object>> = {
-  batches: receiveBatch,
-  catalogues: receiveCatalogues,
-  revisions: receiveRevision,
-  judge: answerJudge,
-  overview: async ({ overview }) => (await overview()) ?? Promise.reject(new Error("the store did not answer")),
-};
-
-async function receiveBatch(intake: Intake, body: unknown): Promise<BatchReply> {
-  const { store } = intake;
-  const { exchanges, offered, notices } = read(schemas.batch, body, "batch");
-  let refused: Refused | undefined;
-  const refuse = (cause: string): [] => {
-    refused = addRefused(refused, { count: 1, cause });
-    return [];
-  };
-  const valid = exchanges.flatMap((given) => {
-    try {
-      return readExchange(given);
-    } catch (error) {
-      return refuse(messageOf(error));
-    }
-  });
-
-  // Asked even of an empty batch, which so tells a sender whether the store is open.
-  const named = new Set(valid.flatMap(({ catalogues }) => catalogues));
-  const lacking = new Set(await store.run("lackingCatalogues", [...named]));
-  const missing = offered.filter((id) => lacking.has(id));
-  if (missing.length > 0) return { stored: 0, missing };
-
-  const whole = valid.flatMap(({ json, catalogues }) => {
-    const absent = catalogues.find((id) => lacking.has(id));
-    return absent === undefined ? json : refuse(`invalid exchange: its catalogue ${absent} was never sent`);
-  });
-  const stored = await storeSound(intake, whole, refuse);
-  if (notices.length > 0) await store.note(notices);
-  return { stored, refused };
-}
-
-function readExchange(given: unknown): { json: string; catalogues: string[] } {
-  const { catalogues } = read(schemas.exchange, given, "exchange");
+function readExchange(given: unknown): Checked {
+  const { id, catalogues } = read(EXCHANGE, given, "exchange");
   const json = textOf(given, "exchange");
-  if (Buffer.byteLength(json) <= MAX_EXCHANGE_BYTES) return { json, catalogues };
+  if (Buffer.byteLength(json) <= MAX_EXCHANGE_BYTES) return { id, json, catalogues };
   throw new InvalidInputError(`an exchange may be ${MAX_EXCHANGE_BYTES} bytes at most`);
-}
-
-/** An exchange that the store cannot take undoes its whole transaction, so it is sought by halves. */
-async function storeSound(intake: Intake, exchanges: string[], refuse: (cause: string) => void): Promise<number> {
-  if (exchanges.length === 0) return 0;
-  try {
-    return await intake.counted(intake.store.ingest({ exchanges, catalogues: [] }));
-  } catch (error) {
-    if (!isInvalidInput(error)) throw error;
-    if (exchanges.length === 1) {
-      refuse(messageOf(error));
-      return 0;
-    }
-    const half = Math.ceil(exchanges.length / 2);
-    const first = await storeSound(intake, exchanges.slice(0, half), refuse);
-    return first + (await storeSound(intake, exchanges.slice(half), refuse));
-  }
-}
-
-/** Catalogues are stored only once all their definitions are, so whoever finds one finds it whole. */
-async function receiveCatalogues({ store }: Intake, body: unknown): Promise<CatalogueReply> {
-  const { catalogues, definitions } = read(schemas.upload, body, "catalogue");
-  if (definitions.length > 0) await store.run("addDefinitions", new Map(definitions.map(readDefinition)));
-  if (catalogues.length === 0) return { missing: [] };
-
-  const hashes = catalogues.flatMap(({ tools }) => tools.map(({ hash }) => hash));
-  const lacking = new Set(await store.run("lackingDefinitions", [...new Set(hashes)]));
-  const missing: Range[] = [];
-  for (const [index, hash] of hashes.entries()) {
-    // Taken out, so that one which two catalogues share is asked for once.
-    if (!lacking.delete(hash)) continue;
-    const last = missing.at(-1);
-    if (last?.[1] === index) last[1]++;
-    else missing.push([index, index + 1]);
-  }
-  if (missing.length === 0) await store.run("addCatalogues", textOf({ catalogues }, "catalogue"));
-  return { missing };
-}
-
-/** The first that is stored under a hash stays for good, and for every agent. */
-function readDefinition([hash, given]: [string, object]): [string, string] {
-  const json = textOf(given, "definition");
-  if (digest(json) === hash) return [hash, json];
-  throw new InvalidInputError(`invalid definition: ${hash} is not its hash`);
-}
-
-/** Unlike `POST /v1/labels`, it keeps the sender's clock, which is the one that timed the turn. */
-function receiveRevision({ store, counted }: Intake, body: unknown): Promise<Receipt | WithdrawalReceipt> {
-  const { label, withdrawal } = read(schemas.revision, body, "revision");
-  if (label && !withdrawal) return counted(store.label(label));
-  if (withdrawal && !label) return counted(store.withdraw(withdrawal.id, withdrawal.position));
-  throw new InvalidInputError("invalid revision: expected either label or withdrawal");
 }
 
 async function answerJudge({ store }: Intake, body: unknown): Promise<JudgeSample | { case: JudgeCase | null }> {
@@ -128,17 +86,4 @@ async function answerJudge({ store }: Intake, body: unknown): Promise<JudgeSampl
   if (draw && !asked) return store.run("drawForJudge", draw);
   if (asked && !draw) return { case: (await store.run("readJudgeCase", asked)) ?? null };
   throw new InvalidInputError("invalid question: expected either draw or read");
-}
-
-/** It stops at the first fault, or a body of a million faults would take seconds to refuse. */
-function read<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
-  return check(schema, value, what, { abortEarly: true });
-}
-
-function textOf(value: unknown, what: string): string {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    throw new InvalidInputError(`invalid ${what}: it is nested too deeply`);
-  }
 }

@@ -132,6 +132,8 @@ const keyOfNotice = ({ writer, hour, kind, subject }: z.output<typeof notice>): 
   JSON.stringify([writer, hour, kind, subject]);
 
 export const batch = z.object({
+  /** Echoed in the reply, so that a repeated one is not taken for another batch's. */
+  nonce: z.string().max(64).optional(),
   exchanges: z.array(z.unknown()).max(MAX_EXCHANGES).default([]),
   /** The catalogues that the sender can give if asked. */
   offered: z.array(hash).max(MAX_CATALOGUES).default([]),
@@ -186,6 +188,7 @@ export const revision = z.object({
       reason: z.string().max(4096).optional(),
       position,
       mayBeRetry: z.boolean(),
+      untimed: z.boolean().optional(),
     })
     .optional(),
   withdrawal: z.object({ id, position }).optional(),

@@ -1,7 +1,10 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, type Option } from "commander";
 import { DEFAULT_STORE } from "../../store/location.js";
-import type { ServeFlags } from "../serve.js";
-import { portSetting, storeSetting, traceUrlSetting } from "../settings.js";
+import type { CollectorFlags } from "../serve.js";
+import { numberSetting, portSetting, setting, storeSetting, traceUrlSetting } from "../settings.js";
+
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
+const SECONDS = { min: 0, max: 3600, decimals: true };
 
 export function addServe(program: Command): void {
   program
@@ -10,5 +13,30 @@ export function addServe(program: Command): void {
     .addOption(storeSetting(DEFAULT_STORE))
     .addOption(portSetting())
     .addOption(traceUrlSetting())
-    .action(async (flags: ServeFlags) => (await import("../serve.js")).serve(flags));
+    .addOption(logLevelSetting())
+    .addOption(
+      numberSetting(
+        "--drain-delay <seconds>",
+        "after SIGTERM, go on serving for so long while not ready",
+        SECONDS,
+      ).default(0),
+    )
+    .addOption(
+      // Inside the 10 s that Docker allows.
+      numberSetting("--drain-timeout <seconds>", "then wait so long for the requests under way", {
+        ...SECONDS,
+        min: 0.1,
+      }).default(8),
+    )
+    .action(async (flags: CollectorFlags) => (await import("../serve.js")).serve(flags));
+}
+
+function logLevelSetting(): Option {
+  return setting("--log-level <level>", `what goes to stderr: ${LOG_LEVELS.join(", ")}`)
+    .default("warn")
+    .argParser((text) => {
+      const level = text.trim().toLowerCase();
+      if (!LOG_LEVELS.includes(level)) throw new InvalidArgumentError(`Expected one of ${LOG_LEVELS.join(", ")}.`);
+      return level;
+    });
 }

@@ -1,0 +1,54 @@
+import type { LiveStore } from "../../store/store.js";
+
+/** How long a write speaks for the store. A probe is so small that it may pass where batches fail, as on a full disk. */
+const SUCCESS_MS = 1000;
+const FAILURE_MS = 5000;
+
+/** Whether the store takes writes: known from the latest commit, or else by a probe. */
+export class Readiness {
+  readonly #store: LiveStore;
+  readonly #isRemote: boolean;
+  #known: { until: number; fault?: { error: unknown } } | undefined;
+  #probing: Promise<void> | undefined;
+  #lasts = false;
+
+  constructor(store: LiveStore, isRemote: boolean) {
+    this.#store = store;
+    this.#isRemote = isRemote;
+  }
+
+  /** Rejects with the cause. */
+  async check(): Promise<void> {
+    const known = this.#known;
+    if (!known || performance.now() >= known.until) return this.probe();
+    if (known.fault) throw known.fault.error;
+  }
+
+  /** Callers that come during a probe share it, so that none pile up on a store that hangs. */
+  probe(): Promise<void> {
+    const write = async (): Promise<void> => {
+      // A collector answers an empty batch only if it is ready itself.
+      if (this.#isRemote) return this.#store.note([]);
+      await this.requireLasting();
+      await this.#store.run("probeWrite", undefined);
+      if (performance.now() >= (this.#known?.until ?? 0)) this.committed();
+    };
+    return (this.#probing ??= write().finally(() => (this.#probing = undefined)));
+  }
+
+  /** A file that cannot be written falls back to memory, where nothing is safe to acknowledge. */
+  async requireLasting(): Promise<void> {
+    if (this.#lasts) return;
+    const fallback = (await this.#store.open()).find((warning) => warning.includes("in memory only"));
+    if (fallback !== undefined) throw new Error(`the collector takes nothing that it would lose: ${fallback}`);
+    this.#lasts = true;
+  }
+
+  committed(): void {
+    this.#known = { until: performance.now() + SUCCESS_MS };
+  }
+
+  failed(error: unknown): void {
+    this.#known = { until: performance.now() + FAILURE_MS, fault: { error } };
+  }
+}
