@@ -6,6 +6,7 @@ import { Queue } from "../capture/queue.js";
 import { recordSearch } from "../capture/record-search.js";
 import { Recorder, type RecorderParts } from "../capture/recorder.js";
 import { Reports } from "../capture/reports.js";
+import { type Deliver, Spooler } from "../capture/spool/spooler.js";
 import { type Fetch, Tap } from "../capture/tap.js";
 import { textKeeper } from "../capture/text.js";
 import { warnIfUndeferred } from "../capture/undeferred.js";
@@ -62,14 +63,14 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
   let closing: Promise<void> | undefined;
 
   const counted = async <T>(write: Promise<Written<T>>): Promise<T> => {
-    const { result, firstSeen, verdicts = [], refused } = await write;
-    if (refused) health.drop("refused", refused.count, refused.cause);
+    const { result, firstSeen, verdicts = [] } = await write;
     counters.add(firstSeen);
     otel.judged(verdicts);
     return result;
   };
   const open = async (): Promise<void> => {
     for (const warning of await store.open()) health.warn(warning, warning);
+    if (store instanceof RemoteStore) health.clockRead(store.skew);
   };
   open().catch((error: unknown) => {
     // close() cuts off a first request that is still under way, which is no fault of the collector's.
@@ -77,7 +78,14 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
   });
 
   const linger = isRemote ? COLLECTOR_LINGER_MS : undefined;
-  const queue = new Queue((batch) => counted(store.ingest(batch)), health, settings.queue, linger);
+  const deliver: Deliver = async (batch) => {
+    const write = store.ingest(batch);
+    await counted(write);
+    if (store instanceof RemoteStore) health.clockRead(store.skew);
+    return write;
+  };
+  const spooler = settings.spool && new Spooler(settings.spool, deliver, health);
+  const queue = new Queue(spooler?.send ?? deliver, health, settings.queue, linger);
   const backlog = new Backlog();
   const scopes = new Scopes(settings.agent, backlog);
   const keep = textKeeper(settings, health);
@@ -107,8 +115,9 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     await recorder.settle();
     await Promise.all([queue.flush(waitFor), notices.flush(waitFor)]);
   };
-  const storeAll = (): Promise<void> =>
+  const emptyQueue = (): Promise<void> =>
     drain((batch) => withDeadline(batch, BATCH_DEADLINE_MS)).catch((error: unknown) => health.storeFailed(error));
+  const storeAll = (): Promise<void> => emptyQueue().then(() => spooler?.drain());
   const flush = async (): Promise<void> => {
     await storeAll();
     otel.flush();
@@ -160,6 +169,10 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
       const close = async (): Promise<void> => {
         judging.abort();
         await Promise.all([flush(), requests.close()]);
+        // What came meanwhile is kept too.
+        await spooler
+          ?.stop()
+          .then(() => queue.flush((batch) => withDeadline(batch, BATCH_DEADLINE_MS)).catch(() => undefined));
         queue.close();
         otel.close();
         prometheus.release(own());

@@ -94,6 +94,7 @@ function toLabel(target: unknown, signed: z.output<typeof signature>, claim: Cla
     claim,
     position: at === undefined ? now : positionAt(at),
     mayBeRetry: id !== undefined && at === undefined,
+    untimed: at === undefined,
   };
 }
 

@@ -1,8 +1,10 @@
+import { resolve } from "node:path";
 import type { QueueLimits } from "../capture/queue.js";
+import type { SpoolSettings } from "../capture/spool/spooler.js";
 import { nameOf } from "../providers/identity.js";
 import { isObject } from "../providers/json.js";
 import type { CallTool, SearchTool } from "../providers/roles.js";
-import { DEFAULT_STORE, locateAny } from "../store/location.js";
+import { DEFAULT_STORE, IN_MEMORY, locateAny } from "../store/location.js";
 import { InvalidInputError } from "../support/errors.js";
 import { weaknessOf } from "../support/token.js";
 import type { HostRegistry } from "../telemetry/prometheus.js";
@@ -32,6 +34,8 @@ export interface Options {
   registry?: HostRegistry;
   /** How much may wait for the store. Default: 20,000 exchanges and 64 MB. */
   queue?: Partial<QueueLimits>;
+  /** A folder where exchanges wait while the store fails, and outlive the process. Default: none; 256 MB at most. */
+  spool?: string | { folder: string; maxBytes?: number };
   /** Called once for each kind of trouble. Default: `console.warn`. */
   onWarning?: (message: string) => void;
 }
@@ -42,6 +46,7 @@ export interface Settings extends Options {
   captureText: boolean;
   searchTools: readonly (string | SearchTool)[];
   queue: QueueLimits;
+  spool?: SpoolSettings;
   onWarning: (message: string) => void;
 }
 
@@ -58,6 +63,10 @@ const namesOrHooks =
     value.every((each) => isText(each) || (isObject(each) && isText(each.name) && isFunction(each[hook])));
 const isLimit = ([key, value]: [string, unknown]): boolean =>
   (key === "maxExchanges" || key === "maxBytes") && (value === undefined || (typeof value === "number" && value >= 1));
+const isSpool = (value: unknown): boolean =>
+  isObject(value) &&
+  isText(value.folder) &&
+  Object.entries(value).every((entry) => entry[0] === "folder" || (entry[0] === "maxBytes" && isLimit(entry)));
 
 /** Checked by hand, because loading zod would triple the time that importing the library takes. */
 const RULES: Record<keyof Options, [test: (value: unknown) => boolean, expected: string]> = {
@@ -79,6 +88,7 @@ const RULES: Record<keyof Options, [test: (value: unknown) => boolean, expected:
     (value) => isObject(value) && Object.entries(value).every(isLimit),
     "{ maxExchanges, maxBytes }, each 1 or more",
   ],
+  spool: [(value) => isText(value) || isSpool(value), "a folder's path, or { folder, maxBytes }"],
   onWarning: [isFunction, "a function"],
 };
 
@@ -100,6 +110,15 @@ export function settingsOf(options: Options): Settings {
     captureText: options.captureText ?? false,
     searchTools: options.searchTools ?? [],
     queue: { maxExchanges: options.queue?.maxExchanges ?? 20_000, maxBytes: options.queue?.maxBytes ?? 64_000_000 },
+    spool: spoolOf(options),
     onWarning: options.onWarning ?? ((message) => console.warn(message)),
   };
+}
+
+function spoolOf({ spool, store }: Options): SpoolSettings | undefined {
+  if (spool === undefined) return undefined;
+  if (store === IN_MEMORY)
+    throw new InvalidInputError("invalid option spool: a store in memory would empty it for good");
+  const { folder, maxBytes = 256_000_000 } = typeof spool === "string" ? { folder: spool } : spool;
+  return { folder: resolve(folder), maxBytes };
 }

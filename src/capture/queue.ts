@@ -2,13 +2,14 @@ import { clearTimeout, setTimeout } from "node:timers";
 import type { Observation } from "../providers/interpreter.js";
 import type { ToolList } from "../providers/tool-list.js";
 import type { Batch } from "../store/store.js";
-import type { Health } from "../support/health.js";
+import { backoff } from "../support/backoff.js";
+import type { Delivery, Health } from "../support/health.js";
 
-const BATCH_SIZE = 500;
+export const BATCH_SIZE = 500;
 const BATCH_DELAY_MS = 200;
-const MAX_RETRY_DELAY_MS = 30_000;
-/** A batch that fails for this long is dropped, so that one the store can never take does not block the rest. */
-const GIVE_UP_MS = 10 * 60_000;
+export const FIRST_RETRY_MS = 400;
+/** A batch that has failed for this long is dropped if the store takes others, or it would block them for good. */
+export const GIVE_UP_MS = 10 * 60_000;
 const MAX_REMEMBERED_CATALOGUES = 10_000;
 /** Catalogues that were sent are as a rule in memory anyway, so they have a looser limit of their own. */
 const SENT_BYTES_FACTOR = 4;
@@ -18,7 +19,8 @@ export interface QueueLimits {
   maxBytes: number;
 }
 
-export type Send = (batch: Batch) => Promise<unknown>;
+/** `isCrowded`: the queue is more than half full. */
+export type Send = (batch: Batch, isCrowded: boolean) => Promise<Delivery | "spooled" | void>;
 
 interface Waiting {
   json: string;
@@ -31,6 +33,15 @@ interface Held {
   list: ToolList;
   holders: number;
   wasSent: boolean;
+}
+
+/** The first batch in the queue keeps failing. */
+interface Trouble {
+  since: number;
+  size: number;
+  failures: number;
+  /** To tell a bad batch from an outage, those behind it get a turn. If they go through, it has one last try. */
+  next: "again" | "others" | "last";
 }
 
 /** Holds exchanges until the store has them. One batch is in flight at a time; when full, the newest is dropped. */
@@ -48,8 +59,7 @@ export class Queue {
   #removed = 0;
   #sending: Promise<boolean> | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #failures = 0;
-  #failingSince = 0;
+  #trouble: Trouble | undefined;
   #closed = false;
 
   /** `lingerMs` is how long an exchange waits for others to be sent with. */
@@ -65,8 +75,9 @@ export class Queue {
   }
 
   add(observation: Observation): void {
-    if (this.#closed) return this.#health.drop("closed");
     const json = JSON.stringify(observation.exchange);
+    this.#health.flow.queued++;
+    if (this.#closed) return this.#health.drop("closed");
     const bytes = Buffer.byteLength(json);
     const waiting = { json, bytes, lists: observation.lists.map((list) => this.#hold(list)) };
     this.#bytes += bytes;
@@ -80,7 +91,7 @@ export class Queue {
       return this.#health.drop("queue_full");
     }
     this.#waiting.push(waiting);
-    if (this.#waiting.length >= BATCH_SIZE && this.#failures === 0) void this.#sendBatch();
+    if (this.#waiting.length >= BATCH_SIZE && !this.#trouble) void this.#sendBatch();
     else this.#schedule();
   }
 
@@ -97,57 +108,73 @@ export class Queue {
     this.#closed = true;
     clearTimeout(this.#timer);
     if (this.#waiting.length > 0) this.#health.drop("store_error", this.#waiting.length);
-    this.#remove(this.#waiting.length);
+    this.#remove(0, this.#waiting.length);
   }
 
   #schedule(): void {
     if (this.#timer || this.#sending || this.#closed || this.#waiting.length === 0) return;
     const linger = this.#waiting.length >= BATCH_SIZE ? 0 : this.#lingerMs;
-    const delay = this.#failures === 0 ? linger : Math.min(BATCH_DELAY_MS * 2 ** this.#failures, MAX_RETRY_DELAY_MS);
+    const delay = this.#trouble ? backoff(FIRST_RETRY_MS, this.#trouble.failures) : linger;
     this.#timer = setTimeout(() => void this.#sendBatch(), delay).unref();
   }
 
   #sendBatch(): Promise<boolean> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.#sending ??= this.#attempt(this.#waiting.slice(0, BATCH_SIZE)).finally(() => {
+    this.#sending ??= this.#attempt().finally(() => {
       this.#sending = undefined;
       this.#schedule();
     });
     return this.#sending;
   }
 
-  async #attempt(batch: Waiting[]): Promise<boolean> {
+  async #attempt(): Promise<boolean> {
+    const trouble = this.#trouble;
+    const from = trouble?.next === "others" ? trouble.size : 0;
+    const batch = this.#waiting.slice(from, trouble && from === 0 ? trouble.size : from + BATCH_SIZE);
     const lists = [...new Set(batch.flatMap((each) => each.lists))].map(({ list }) => list);
     const catalogues = lists.filter(({ catalogue }) => !this.#stored.has(catalogue.id));
     const sent = lists.filter(({ catalogue }) => this.#stored.has(catalogue.id));
+    let outcome: Awaited<ReturnType<Send>>;
     try {
-      await this.#send({ exchanges: batch.map(({ json }) => json), catalogues, sent });
+      outcome = await this.#send({ exchanges: batch.map(({ json }) => json), catalogues, sent }, this.#isCrowded);
     } catch (error) {
-      if (!this.#closed) this.#failed(batch, error);
+      if (!this.#closed) this.#failed(batch.length, error);
       return false;
     }
-    if (this.#stored.size > MAX_REMEMBERED_CATALOGUES) this.#stored.clear();
-    for (const { catalogue } of lists) this.#markSent(catalogue.id);
-    this.#failures = 0;
-    this.#health.storeRecovered();
-    this.#remove(batch.length);
+    // close() has counted them as dropped.
+    if (this.#closed) return false;
+    if (outcome === "spooled" || this.#stored.size > MAX_REMEMBERED_CATALOGUES) this.#stored.clear();
+    if (outcome !== "spooled") for (const { catalogue } of lists) this.#markSent(catalogue.id);
+    this.#trouble = trouble && from > 0 ? { ...trouble, next: outcome === "spooled" ? "again" : "last" } : undefined;
+    this.#remove(from, batch.length);
+    if (outcome === "spooled") this.#health.flow.spooled += batch.length;
+    else this.#health.delivered(batch.length, outcome ?? { result: batch.length });
     return true;
   }
 
-  #failed(batch: Waiting[], error: unknown): void {
+  get #isCrowded(): boolean {
+    const { maxExchanges, maxBytes } = this.#limits;
+    return this.#waiting.length > maxExchanges / 2 || this.#bytes > maxBytes / 2;
+  }
+
+  #failed(size: number, error: unknown): void {
     this.#health.storeFailed(error);
     // The store that comes back may be an empty one.
     this.#stored.clear();
-    if (this.#failures++ === 0) this.#failingSince = Date.now();
-    if (Date.now() - this.#failingSince < GIVE_UP_MS) return;
-    this.#failingSince = Date.now();
-    this.#health.drop("store_error", batch.length);
-    this.#remove(batch.length);
+    const trouble = (this.#trouble ??= { since: performance.now(), size, failures: 0, next: "again" });
+    trouble.failures++;
+    if (trouble.next === "last") {
+      this.#trouble = undefined;
+      this.#remove(0, size);
+      return this.#health.drop("store_error", size);
+    }
+    const isLong = performance.now() - trouble.since >= GIVE_UP_MS;
+    trouble.next = trouble.next === "again" && isLong && this.#waiting.length > trouble.size ? "others" : "again";
   }
 
-  #remove(count: number): void {
-    for (const waiting of this.#waiting.splice(0, count)) {
+  #remove(from: number, count: number): void {
+    for (const waiting of this.#waiting.splice(from, count)) {
       this.#removed++;
       this.#release(waiting);
     }

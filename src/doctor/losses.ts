@@ -26,6 +26,10 @@ const DROPS: Record<DropReason, [why: string, fix: string]> = {
     "toolsight failed to read them",
     "Upgrade toolsight. If it goes on, report it with the warning that the app or the proxy printed.",
   ],
+  spool_damaged: [
+    "their file in the spool was damaged",
+    "Check the disk, and that nothing else changes or cleans the spool's folder.",
+  ],
   closed: ["they ended after close()", "Await the last model call before sight.close()."],
   refused: [
     "the collector refused them",

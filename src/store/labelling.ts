@@ -6,6 +6,7 @@ import { toolId } from "../measure/tool.js";
 import { deriveFromLabels } from "./derive.js";
 import { insertRevision, selectRevisions } from "./facts.js";
 import { turnFinder } from "./joining.js";
+import { positionOfNewest } from "./label-order.js";
 import type { LabelResult, NewLabel, Receipt, WithdrawalReceipt, Written } from "./store.js";
 import type { Workspace } from "./workspace.js";
 
@@ -26,6 +27,7 @@ export async function addLabels(workspace: Workspace, inputs: NewLabel[]): Promi
 async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any"): Promise<Written<LabelResult>> {
   const { id, reference, source, claim, reason, mayBeRetry } = input;
   let label: Label = { id, position: input.position, reference, source, ...claim, ...(reason && { reason }) };
+  let isNewest = input.untimed;
   if (mayBeRetry) {
     const revisions = (await selectRevisions(workspace.db, [id])).get(id) ?? [];
     const earlier = revisions.filter((revision) => !isWithdrawal(revision));
@@ -35,7 +37,9 @@ async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any
     // A retry is the fact that is already there. A label that its own withdrawal overtook goes before that.
     const position = repeated?.position ?? (earlier.length > 0 ? undefined : revisions[0]?.position);
     label = { ...label, position: position ?? Math.max(label.position, (revisions.at(-1)?.position ?? 0) + 1) };
+    isNewest &&= position === undefined;
   }
+  if (isNewest) label = { ...label, position: await positionOfNewest(workspace, label) };
   const fresh = await insertRevision(workspace.db, label);
   workspace.labels.forget(id);
   const firstSeen = await deriveFromLabels(workspace, [id]);

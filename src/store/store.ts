@@ -29,6 +29,8 @@ export interface NewLabel {
   position: number;
   /** The app chose the id and gave no time, so the same label again is a retry and not a change of mind. */
   mayBeRetry: boolean;
+  /** The app gave no time, so it is the latest, whatever the clocks of earlier ones said. */
+  untimed?: boolean;
 }
 
 /** What became of a label. */

@@ -3,7 +3,7 @@ import { importCommonJs, ownFile } from "../support/bundle.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import { type Gate, newGate, shutAtExit } from "../support/exit-gate.js";
 import { handOver } from "./hand-over.js";
-import { isPostgres } from "./location.js";
+import { IN_MEMORY, isPostgres } from "./location.js";
 import type { Store } from "./store.js";
 
 export interface WorkerData {
@@ -29,7 +29,9 @@ type Call = (method: keyof Store, args: unknown[]) => Promise<unknown>;
 /** The store in a worker thread, so that neither SQL nor deriving turns runs on the host's event loop. */
 export function openStore(location: string): Store {
   const file = ownFile("store/worker.js");
-  const call = file === undefined ? inThisThread(location) : inWorker(file, location);
+  let wasEmptied = false;
+  const onDeath = (): void => void (wasEmptied = location === IN_MEMORY);
+  const call = file === undefined ? inThisThread(location) : inWorker(file, location, onDeath);
   const method =
     <M extends keyof Store>(name: M) =>
     (...args: Parameters<Store[M]>): ReturnType<Store[M]> =>
@@ -37,9 +39,20 @@ export function openStore(location: string): Store {
       call(name, args) as ReturnType<Store[M]>;
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `method` forgets that it is generic
   const run = method("run") as Store["run"];
+  // A store in memory ends with its thread, and with it the catalogues that a batch counts on. Failing brings them again.
+  const ifWhole = <T>(step: () => Promise<T>): Promise<T> =>
+    wasEmptied ? Promise.reject(new Error("the store's thread failed, and what it held in memory is lost")) : step();
+  const steps: Pick<Store, "ingest" | "run"> = {
+    ingest: (batch) => ifWhole(() => method("ingest")(batch)),
+    run: (name, argument) => ifWhole(() => run(name, argument)),
+  };
   return {
     open: method("open"),
-    ingest: (batch) => handOver({ ingest: method("ingest"), run }, batch),
+    ingest: (batch) =>
+      handOver(steps, batch).catch((error: unknown) => {
+        wasEmptied = false;
+        throw error;
+      }),
     label: method("label"),
     labels: method("labels"),
     withdraw: method("withdraw"),
@@ -66,7 +79,7 @@ function inThisThread(location: string): Call {
 }
 
 /** A worker that dies fails the calls that it had, and the next call starts another. */
-function inWorker(file: string, location: string): Call {
+function inWorker(file: string, location: string, onDeath: () => void): Call {
   const waiting = new Map<number, (answer: Answer) => void>();
   const fallback = inThisThread(location);
   let worker: Promise<Worker | undefined> | undefined;
@@ -92,6 +105,7 @@ function inWorker(file: string, location: string): Call {
     started.on("exit", () => {
       if (!loaded) return resolve(undefined);
       worker = undefined;
+      onDeath();
       for (const [id, settle] of waiting)
         settle({ id, error: `the store's thread failed: ${cause}`, invalidInput: false });
     });

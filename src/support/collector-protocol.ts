@@ -25,6 +25,8 @@ export interface BatchReply {
 export interface Refused {
   count: number;
   cause: string;
+  /** The reason to count them under, if not `refused`. */
+  reason?: string;
 }
 
 /** From an index, and up to another. */

@@ -1,5 +1,6 @@
 import type { CatalogueRecord } from "../../providers/tool-list.js";
 import { addRefused, type BatchReply, ROUTES } from "../../support/collector-protocol.js";
+import type { NoticeRow } from "../schema.js";
 import { slicesOf } from "../slices.js";
 import type { Batch } from "../store.js";
 import { sendCatalogues } from "./catalogues.js";
@@ -9,6 +10,9 @@ import { type Client, Refusal } from "./client.js";
 const CHARACTERS_PER_REQUEST = 512_000;
 /** Characters an exchange. Most have about 1,000 and are not worth the CPU; those of a long conversation have more. */
 const COMPRESS_ABOVE = 1600;
+
+/** It starts anywhere, so that no two senders count alike. */
+let requests = Math.floor(Math.random() * 2 ** 48);
 
 /** Resolves once each exchange is stored or refused for good. After a rejection, all may be sent again. */
 export async function sendBatch(client: Client, { exchanges, catalogues, sent = [] }: Batch): Promise<BatchReply> {
@@ -20,17 +24,34 @@ export async function sendBatch(client: Client, { exchanges, catalogues, sent = 
   );
 }
 
+/** With no notices, it only asks whether the collector takes anything. */
+export async function sendNotices(client: Client, notices: NoticeRow[]): Promise<void> {
+  await postBatch(client, `"notices":${JSON.stringify(notices)}`);
+}
+
+async function postBatch(client: Client, fields: string, compress = false): Promise<BatchReply> {
+  const nonce = (requests++).toString(36);
+  const json = `{"nonce":"${nonce}",${fields}}`;
+  const reply = await (compress
+    ? client.sendCompressed<BatchReply>(ROUTES.batches, "stored", json)
+    : client.send<BatchReply>(ROUTES.batches, "stored", () => [json]));
+  // An older collector gives none back.
+  if ((reply.nonce ?? nonce) !== nonce) throw new Error("the collector's reply was to another request");
+  return reply;
+}
+
 type Offered = Map<string, CatalogueRecord>;
 
 async function sendEach(client: Client, parts: Iterable<string[]>, offered: Offered): Promise<BatchReply> {
   let total: BatchReply = { stored: 0 };
   for (const part of parts) {
-    const { stored, refused } = await sendPart(client, part, offered).catch((error: unknown): Promise<BatchReply> => {
+    const { stored, refused } = await sendPart(client, part, offered).catch(async (error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
       const isTooMany = error.status === 413 && part.length > 1;
-      return isTooMany
-        ? sendEach(client, slicesOf(part, Math.ceil(part.length / 2)), offered)
-        : Promise.resolve({ stored: 0, refused: { count: part.length, cause: error.message } });
+      if (isTooMany) return sendEach(client, slicesOf(part, Math.ceil(part.length / 2)), offered);
+      // What refuses an empty batch too has found no fault with this one.
+      await sendNotices(client, []);
+      return { stored: 0, refused: { count: part.length, cause: error.message } };
     });
     total = { stored: total.stored + stored, refused: addRefused(total.refused, refused) };
   }
@@ -38,12 +59,10 @@ async function sendEach(client: Client, parts: Iterable<string[]>, offered: Offe
 }
 
 async function sendPart(client: Client, exchanges: string[], offered: Offered): Promise<BatchReply> {
-  // Joined as the text that they are, for speed.
   const post = (): Promise<BatchReply> => {
-    const json = `{"offered":${JSON.stringify([...offered.keys()])},"exchanges":[${exchanges.join()}]}`;
-    return json.length > COMPRESS_ABOVE * exchanges.length
-      ? client.sendCompressed<BatchReply>(ROUTES.batches, "stored", json)
-      : client.send<BatchReply>(ROUTES.batches, "stored", () => [json]);
+    // Joined as the text that they are, for speed.
+    const fields = `"offered":${JSON.stringify([...offered.keys()])},"exchanges":[${exchanges.join()}]`;
+    return postBatch(client, fields, fields.length > COMPRESS_ABOVE * exchanges.length);
   };
   const first = await post();
   if (!first.missing) return first;

@@ -1,7 +1,7 @@
 import { positionAt, timeAt } from "../../measure/order.js";
 import type { Report } from "../../measure/report.js";
 import type { Turn } from "../../measure/view.js";
-import { type BatchReply, ROUTES } from "../../support/collector-protocol.js";
+import { ROUTES } from "../../support/collector-protocol.js";
 import { InvalidInputError } from "../../support/errors.js";
 import type { Overview } from "../../watch/overview.js";
 import type { NoticeRow } from "../schema.js";
@@ -17,7 +17,7 @@ import type {
   Written,
 } from "../store.js";
 import type { ArgumentOf, ResultOf, RunTask, TaskName } from "../tasks.js";
-import { sendBatch } from "./batches.js";
+import { sendBatch, sendNotices } from "./batches.js";
 import { Client } from "./client.js";
 
 type Tasks = { [N in TaskName]?: (client: Client, argument: ArgumentOf<N>) => Promise<ResultOf<N>> };
@@ -43,9 +43,13 @@ export class RemoteStore implements LiveStore {
     this.#client = new Client(location, token);
   }
 
+  get skew(): number | undefined {
+    return this.#client.skew;
+  }
+
   async open(): Promise<string[]> {
     try {
-      await this.#client.send<BatchReply>(ROUTES.batches, "stored", () => ["{}"]);
+      await sendNotices(this.#client, []);
     } catch (error) {
       if (!(error instanceof Error && "status" in error && error.status === 403)) throw error;
       // A token that may only read shows by reading that the store is open.
@@ -59,25 +63,24 @@ export class RemoteStore implements LiveStore {
     return { result: stored, firstSeen: [], refused };
   }
 
-  async label(label: NewLabel): Promise<Written<Receipt>> {
-    return { result: await this.#client.ask<Receipt>(ROUTES.revisions, "status", { label }), firstSeen: [] };
+  label(label: NewLabel): Promise<Written<Receipt>> {
+    return this.#revise<Receipt>(label.id, { label });
   }
 
-  async withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>> {
-    const body = { withdrawal: { id, position } };
-    return { result: await this.#client.ask<WithdrawalReceipt>(ROUTES.revisions, "status", body), firstSeen: [] };
+  withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>> {
+    return this.#revise<WithdrawalReceipt>(id, { withdrawal: { id, position } });
   }
 
-  async note(notices: NoticeRow[]): Promise<void> {
-    await this.#client.ask<BatchReply>(ROUTES.batches, "stored", { notices });
+  note(notices: NoticeRow[]): Promise<void> {
+    return sendNotices(this.#client, notices);
   }
 
   report(selection: ReportSelection, top: number): Promise<Report> {
-    return this.#client.ask<Report>(`/v1/report?${queryOf({ ...selection, top })}`, "searchFaults");
+    return this.#client.insist<Report>(`/v1/report?${queryOf({ ...selection, top })}`, "searchFaults");
   }
 
   turns(selection: TurnSelection): Promise<TurnPage> {
-    return this.#client.ask<TurnPage>(`/v1/turns?${queryOf(selection)}`, "items");
+    return this.#client.insist<TurnPage>(`/v1/turns?${queryOf(selection)}`, "items");
   }
 
   overview(): Promise<Overview> {
@@ -93,6 +96,12 @@ export class RemoteStore implements LiveStore {
   close(): Promise<void> {
     this.#client.close();
     return Promise.resolve();
+  }
+
+  async #revise<T extends Receipt | WithdrawalReceipt>(id: string, body: object): Promise<Written<T>> {
+    const result = await this.#client.insist<T>(ROUTES.revisions, "status", body);
+    if (result.id !== id) throw new Error("the collector's reply was to another request");
+    return { result, firstSeen: [] };
   }
 }
 
