@@ -3,33 +3,37 @@ import { type ProxyOptions, servesPage, startProxy } from "../proxy/proxy.js";
 import { setUpLines } from "../proxy/set-up.js";
 import { enableTraceContext } from "../proxy/trace.js";
 import { parseUpstreams, type Upstream } from "../proxy/upstream.js";
-import { isLoopback, LOOPBACK } from "../server/listen.js";
+import { isLoopback, LOOPBACK, localUrl } from "../server/listen.js";
 import { describe, isCollector } from "../store/location.js";
 import { InvalidInputError } from "../support/errors.js";
+import { TOKEN_HEADER } from "../support/token.js";
+import { type AccessFlags, servingOf } from "./access.js";
 import { type CaptureFlags, captureOptions } from "./capture-settings.js";
 import { withParts } from "./open.js";
-import { onPort, type ServeFlags, untilStopped } from "./serve.js";
+import { onPort, untilStopped } from "./serve.js";
+import { type TokenFlags, tokenOf } from "./token.js";
 
-export interface ProxyFlags extends ServeFlags, CaptureFlags {
+export interface ProxyFlags extends AccessFlags, CaptureFlags, TokenFlags {
+  store: string;
+  port: number;
+  traceUrl?: string;
   upstream?: string[];
-  host?: string;
 }
 
 export async function proxy(flags: ProxyFlags): Promise<void> {
   const { store, port, traceUrl } = flags;
-  // To Node, an empty host is every address.
-  const host = flags.host?.trim().replace(/^\[(.+)\]$/, "$1") || LOOPBACK;
+  const access = servingOf(flags);
   const upstreams = parseUpstreams(flags.upstream ?? []);
   if (upstreams.some((upstream) => isOwnAddress(upstream, port))) {
     throw new InvalidInputError("invalid upstream: it is the proxy's own address; give the provider's");
   }
-  const options = captureOptions(flags);
+  const options = { ...captureOptions(flags), token: tokenOf(flags) };
   enableTraceContext();
 
   await withParts(
     (onWarning) => assembleParts({ ...options, store, onWarning }, { proxied: true }),
     async (parts) => {
-      const serving = { upstreams, port, host, traceUrl };
+      const serving = { ...access, upstreams, port, traceUrl };
       const listener = await onPort(port, startProxy(parts, serving));
       const stopped = untilStopped();
       console.log(greeting(listener.url, serving, store));
@@ -46,13 +50,17 @@ function isOwnAddress({ url }: Upstream, port: number): boolean {
 }
 
 function greeting(url: string, options: ProxyOptions, store: string): string {
-  const { host = LOOPBACK, upstreams } = options;
-  const page = servesPage(options) ? `\nThe page is at ${isCollector(store) ? describe(store) : url}/ui` : "";
-  const routes = isLoopback(host)
-    ? "/metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels"
-    : "/metrics, /healthz. The API is off, since other hosts can reach this address, and so is the page.";
-  const local = url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, `//${LOOPBACK}:`);
-  return [`Serving ${url}: ${routes}${page}`, ...upstreams.map((each) => setUpLines(local, each).join("\n"))].join(
-    "\n\n",
-  );
+  const { host = LOOPBACK, tokens, upstreams } = options;
+  const page = servesPage(options) ? `\nThe page is at ${isCollector(store) ? describe(store) : localUrl(url)}/ui` : "";
+  const routes =
+    tokens || isLoopback(host)
+      ? "/metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels"
+      : "/metrics, /healthz. The API is off, since other hosts can reach this address, and so is the page.";
+  const calls =
+    tokens && !isLoopback(host) ? `\nEach model call needs a write token in the header ${TOKEN_HEADER}.` : "";
+  const local = localUrl(url);
+  return [
+    `Serving ${url}: ${routes}${page}${calls}`,
+    ...upstreams.map((each) => setUpLines(local, each).join("\n")),
+  ].join("\n\n");
 }

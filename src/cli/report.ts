@@ -5,16 +5,17 @@ import { checkStore } from "./existing-store.js";
 import { formatReport } from "./format-report.js";
 import { withToolsight } from "./open.js";
 import { printableJson } from "./text.js";
+import { type TokenFlags, tokenOf } from "./token.js";
 
-export interface ReportFlags extends ReportQuery {
+export interface ReportFlags extends ReportQuery, TokenFlags {
   store: string;
   json?: boolean;
 }
 
-export async function report({ store, json, ...query }: ReportFlags): Promise<void> {
+export async function report({ store, json, token, tokenFile, ...query }: ReportFlags): Promise<void> {
   if (!isCollector(store)) checkStore(store);
   await withToolsight(
-    (onWarning) => createToolsight({ store, onWarning }),
+    (onWarning) => createToolsight({ store, token: tokenOf({ token, tokenFile }), onWarning }),
     async (sight) => {
       const figures = await sight.report(query);
       console.log(json ? printableJson(figures) : formatReport(figures));

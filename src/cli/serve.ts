@@ -5,23 +5,22 @@ import { insideOf } from "../api/inside.js";
 import type { Toolsight } from "../api/toolsight.js";
 import { createToolsight } from "../index.js";
 import { type AppOptions, createApp } from "../server/app.js";
-import { type Listener, listen } from "../server/listen.js";
+import { type Listener, listen, localUrl } from "../server/listen.js";
 import { logRequests } from "../server/request-log.js";
 import { describe, locate } from "../store/location.js";
 import { withDeadline } from "../support/deadline.js";
 import { messageOf } from "../support/errors.js";
+import { type AccessFlags, accessOf } from "./access.js";
 import { stopExporting } from "./otel.js";
 import { openPatiently } from "./patience.js";
 
 const CLOSE_MS = 1500;
 const EXIT_MS = 300;
 
-export interface ServeFlags extends AppOptions {
+export interface CollectorFlags extends AccessFlags {
   store: string;
   port: number;
-}
-
-export interface CollectorFlags extends ServeFlags {
+  traceUrl?: string;
   logLevel: string;
   /** In seconds. */
   drainDelay: number;
@@ -30,6 +29,7 @@ export interface CollectorFlags extends ServeFlags {
 
 export async function serve(flags: CollectorFlags): Promise<void> {
   const { port, traceUrl } = flags;
+  const { host, ...access } = accessOf(flags);
   const store = locate(flags.store);
   const stopping = new AbortController();
   const stopped = untilStopped().then(() => stopping.abort());
@@ -45,11 +45,11 @@ export async function serve(flags: CollectorFlags): Promise<void> {
   let listener: Listener | undefined;
   try {
     // Before the store is open, so that a probe of the process is answered during a long migration.
-    const app = collectorApp(sight, appOf(sight, { traceUrl }), log, stopping.signal);
-    listener = await onPort(port, listen(app, port));
+    const app = collectorApp(sight, appOf(sight, { ...access, traceUrl }), log, stopping.signal);
+    listener = await onPort(port, listen(app, port, { host, names: access.tokens && "any" }));
     const { url } = listener;
     log.info({ url, store: describe(store) }, "listening");
-    isOpen = await openPatiently(sight, store, { log, signal: stopping.signal, onFirstTry: () => greet(url) });
+    isOpen = await openPatiently(sight, store, { log, signal: stopping.signal, onFirstTry: () => greet(url, access) });
     await stopped;
     log.info({ requests: inFlight.requests }, "draining");
     await sleep(flags.drainDelay * 1000);
@@ -71,10 +71,12 @@ export async function serve(flags: CollectorFlags): Promise<void> {
 }
 
 /** Programs wait for these lines, and read the address from them. */
-function greet(url: string): void {
+function greet(url: string, { tokens }: AppOptions): void {
   console.log(`Serving ${url}: /metrics, /healthz, /v1/report, /v1/turns, POST /v1/labels`);
-  console.log(`The page is at ${url}/ui`);
-  console.log(`Agents on this host can send to it with store: "${url}"`);
+  console.log(`The page is at ${localUrl(url)}/ui`);
+  console.log(
+    `Agents on this host can send to it with store: "${localUrl(url)}"${tokens ? " and the write token" : ""}`,
+  );
 }
 
 function collectorApp(sight: Toolsight, app: Hono, log: Logger, stopping: AbortSignal): Hono {

@@ -30,7 +30,18 @@ export function createPage(sight: Toolsight, traceUrl?: string): Hono<PageEnv> {
     c.header("cache-control", "no-store");
     const [query, root, now] = [queryOf(c.req.url), rootOf(c.env.path), clock()];
     const path = c.req.path.slice("/ui/".length);
-    const visit = { sight, run, now, path, root, query, scope: {}, link: linker(root, {}), traceUrl };
+    const visit = {
+      sight,
+      run,
+      now,
+      path,
+      root,
+      query,
+      scope: {},
+      link: linker(root, {}),
+      traceUrl,
+      viewer: c.env.viewer,
+    };
     // Set twice, so that the page that refuses a bad range has links without it.
     c.set("visit", visit);
     c.set("visit", { ...visit, scope: scopeOf(query, now), link: linker(root, query) });

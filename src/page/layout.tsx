@@ -27,6 +27,8 @@ export interface Frame {
   assets?: Asset[];
   /** `false` for a view that the agent and the range do not bear on, and `dates` for one that an age does not. */
   picker?: false | "dates";
+  /** For the log-in: narrow, with no navigation. */
+  outside?: true;
   status?: ContentfulStatusCode;
 }
 
@@ -60,8 +62,8 @@ export function showError(
 }
 
 const Layout: FC<PropsWithChildren<Frame & { agents?: string[] }>> = (props) => {
-  const { link, path, root } = useVisit();
-  const { title, heading = title, lead, under = path, assets = [], agents } = props;
+  const { link, path, root, viewer } = useVisit();
+  const { title, heading = title, lead, under = path, assets = [], agents, outside } = props;
   const urlOf = ({ file }: Asset): string => `${root}ui/assets/${file}`;
   return (
     <html lang="en">
@@ -87,15 +89,21 @@ const Layout: FC<PropsWithChildren<Frame & { agents?: string[] }>> = (props) => 
             <img src={urlOf(ICON)} alt="" width={20} height={20} />
             toolsight
           </a>
-          <nav aria-label="Views">
+          <nav aria-label="Views" hidden={outside}>
             {NAVIGATION.map(([to, name]) => (
               <a href={link(to)} aria-current={to === under ? "page" : undefined}>
                 {name}
               </a>
             ))}
           </nav>
+          {viewer.isLoggedIn && (
+            <form method="post" action={`${root}ui/logout`}>
+              {!viewer.mayReview && <small>Read only</small>}
+              <button type="submit">Log out</button>
+            </form>
+          )}
         </header>
-        <main id="main" tabindex={-1}>
+        <main id="main" class={outside && "narrow"} tabindex={-1}>
           <div class="title">
             <div>
               <h1>{heading}</h1>
@@ -105,7 +113,7 @@ const Layout: FC<PropsWithChildren<Frame & { agents?: string[] }>> = (props) => 
           </div>
           {props.children}
         </main>
-        <footer>Times are UTC. Intervals are 95%, and cover noise, not the bias of a basis.</footer>
+        <footer hidden={outside}>Times are UTC. Intervals are 95%, and cover noise, not the bias of a basis.</footer>
       </body>
     </html>
   );

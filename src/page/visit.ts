@@ -6,6 +6,14 @@ import type { Asset } from "./assets.js";
 import type { Link } from "./links.js";
 import type { Query, Scope } from "./scope.js";
 
+/** What to offer. The server has already refused what the viewer may not do. */
+export interface Viewer {
+  mayReview: boolean;
+  isLoggedIn: boolean;
+}
+
+export type LoginFault = "unknown" | "writeOnly";
+
 /** All that a view knows of one request. */
 export interface Visit {
   sight: Toolsight;
@@ -18,13 +26,14 @@ export interface Visit {
   query: Query;
   scope: Scope;
   link: Link;
+  viewer: Viewer;
   /** A template with `{traceId}` in it. */
   traceUrl?: string;
 }
 
 export interface PageEnv {
-  /** The path from /ui on, whatever the prefix. */
-  Bindings: { path: string };
+  /** `path` is from /ui on, whatever the prefix. */
+  Bindings: { path: string; viewer: Viewer; fault?: LoginFault };
   Variables: { visit: Visit };
 }
 

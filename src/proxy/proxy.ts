@@ -4,11 +4,15 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import { routeOf } from "../providers/readers.js";
+import { guarded } from "../server/access/guard.js";
+import { type Access, readAccess } from "../server/access/options.js";
+import { needOf } from "../server/access/routes.js";
 import { createApi } from "../server/api.js";
 import { type AppOptions, createApp } from "../server/app.js";
 import { isLoopback, type Listener, LOOPBACK, listen } from "../server/listen.js";
 import { messageOf } from "../support/errors.js";
 import { redact } from "../support/redact.js";
+import { type Refusal, refusalOf } from "./admission.js";
 import { Connections } from "./connections.js";
 import type { Budget } from "./copy.js";
 import { requestHeaders } from "./headers.js";
@@ -17,9 +21,7 @@ import { refuse, tunnel } from "./tunnel.js";
 import { isPlainPath, type Target, targetOf, type Upstream } from "./upstream.js";
 import { type Recorders, Witness } from "./witness.js";
 
-/** Off loopback, only these answer: they change nothing, and show no text or id. */
-const OPEN_ROUTES = new Set(["/healthz", "/metrics", "/runbook"]);
-const API_IS_OFF = "the API checks no credentials, so it is off on this address; run toolsight serve on the same store";
+const API_IS_OFF = "without tokens the API is off on this address; set TOOLSIGHT_WRITE_TOKEN and TOOLSIGHT_READ_TOKEN";
 
 export interface ProxyOptions extends AppOptions {
   upstreams: Upstream[];
@@ -27,21 +29,20 @@ export interface ProxyOptions extends AppOptions {
   host?: string;
 }
 
-/** An answer of the proxy's own, in place of upstream's. */
-interface Refusal {
-  status: 400 | 404 | 502;
-  message: string;
-}
-
 export async function startProxy(recorders: Recorders, options: ProxyOptions): Promise<Listener> {
   const { upstreams, port, host = LOOPBACK } = options;
+  const access = readAccess(options);
+  const isLocal = isLoopback(host);
   const connections = new Connections();
   const budget: Budget = { held: 0 };
 
   const forward = async (
-    { url = "" }: IncomingMessage,
+    request: IncomingMessage,
     send: (target: Target) => Promise<void>,
   ): Promise<Refusal | undefined> => {
+    const { url = "" } = request;
+    const refusal = access && refusalOf(request, access.keyring, isLocal);
+    if (refusal) return refusal;
     if (!isPlainPath(url)) return { status: 400, message: "expected a path with no .. in it, and no whole URL" };
     const target = targetOf(upstreams, url);
     if (!target) {
@@ -69,7 +70,7 @@ export async function startProxy(recorders: Recorders, options: ProxyOptions): P
   };
 
   const app = new Hono<{ Bindings: HttpBindings }>();
-  app.route("/", ownRoutes(recorders, options));
+  app.route("/", ownRoutes(recorders, options, access));
   app.all("*", async ({ env }) => {
     await pass(env.incoming, env.outgoing);
     return RESPONSE_ALREADY_SENT;
@@ -88,24 +89,25 @@ export async function startProxy(recorders: Recorders, options: ProxyOptions): P
     if (refusal) refuse(client, refusal.status, bodyOf(refusal));
   };
 
-  const listener = await listen(app, port, { host, onWebSocket, shortcut });
+  const listener = await listen(app, port, { host, names: access?.hostNames, patient: true, onWebSocket, shortcut });
   return { url: listener.url, close: () => listener.close().finally(() => connections.close()) };
 }
 
-/** Off loopback the page would show text to anyone, and an upstream named `ui` has the page's paths. */
-export function servesPage({ host = LOOPBACK, upstreams }: ProxyOptions): boolean {
-  return isLoopback(host) && !upstreams.some(({ prefix }) => prefix === "/ui");
+/** Off loopback with no tokens the page would show text to anyone, and an upstream named `ui` has the page's paths. */
+export function servesPage({ host = LOOPBACK, tokens, upstreams }: ProxyOptions): boolean {
+  return (tokens !== undefined || isLoopback(host)) && !upstreams.some(({ prefix }) => prefix === "/ui");
 }
 
-function ownRoutes({ sight }: Recorders, options: ProxyOptions): Hono {
-  const api = servesPage(options) ? createApp(sight, options) : createApi(sight);
-  if (isLoopback(options.host ?? LOOPBACK)) return api;
-  const guarded = new Hono();
+function ownRoutes({ sight }: Recorders, options: ProxyOptions, access: Access | undefined): Hono {
+  const api = servesPage(options) ? createApp(sight, options) : guarded(createApi(sight), access);
+  if (access || isLoopback(options.host ?? LOOPBACK)) return api;
+  const shut = new Hono();
   for (const { method, path } of api.routes) {
-    if (!OPEN_ROUTES.has(path)) guarded.on(method, path, (c) => c.json({ error: API_IS_OFF }, 403));
+    // The metrics change nothing, and show no text or id.
+    const isOpen = needOf(method, path) === "nothing" || path === "/metrics";
+    if (!isOpen) shut.on(method, path, (c) => c.json({ error: API_IS_OFF }, 403));
   }
-  guarded.route("/", api);
-  return guarded;
+  return shut.route("/", api);
 }
 
 /** In the shape that the providers' SDKs take a message from. */

@@ -6,6 +6,7 @@ import { CollectorCounts } from "../support/collector-counts.js";
 import { withDeadline } from "../support/deadline.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import { statusOf } from "../support/http.js";
+import { addCorrections } from "./access/corrections.js";
 import { admission } from "./admission.js";
 import { bodyOf } from "./body.js";
 import { addCollector } from "./collector.js";
@@ -62,6 +63,7 @@ export function createApi(sight: Toolsight): Hono {
     if (typeof count !== "number") throw new InvalidInputError("invalid audit: count: expected how many turns to draw");
     return c.json({ items: await sight.audit(count, query) });
   });
+  addCorrections(app, sight, admit);
   addCollector(app, sight, admit);
 
   app.onError((error, c) => {

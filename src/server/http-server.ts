@@ -5,11 +5,20 @@ import type { Duplex } from "node:stream";
 
 export type WebSocketHandler = (request: IncomingMessage, socket: Duplex) => Promise<void>;
 
+/** TCP probes find the peers that have vanished. */
+const PROBED = { keepAlive: true, keepAliveInitialDelay: 60_000 };
 /**
  * No time-outs: Node's would end an upload after 300 s, and close an idle connection at the very 5 s when clients such
- * as httpx may still send a call down it. TCP probes find the peers that have vanished.
+ * as httpx may still send a call down it.
  */
-const PATIENT = { requestTimeout: 0, keepAliveTimeout: 0, keepAlive: true, keepAliveInitialDelay: 60_000 };
+const PATIENT = { requestTimeout: 0, keepAliveTimeout: 0 };
+/** A body that we read has a shorter limit of its own. An idle connection outlasts a load balancer's 600 s. */
+const STRICT = {
+  headersTimeout: 30_000,
+  requestTimeout: 90_000,
+  keepAliveTimeout: 650_000,
+  connectionsCheckingInterval: 5000,
+};
 const MAX_HEADER_BYTES = 64 * 1024;
 
 /** Node would hand over the socket for any Upgrade header, and Java's client offers h2c on every plain request. */
@@ -31,8 +40,14 @@ class WebSocketOnly extends IncomingMessage {
 export function createHttpServer(
   onRequest: (request: IncomingMessage, response: ServerResponse) => Promise<void>,
   onWebSocket?: WebSocketHandler,
+  patient = true,
 ): { server: Server; close: () => Promise<void> } {
-  const server = createServer({ ...PATIENT, maxHeaderSize: MAX_HEADER_BYTES, IncomingMessage: WebSocketOnly });
+  const server = createServer({
+    ...(patient ? PATIENT : STRICT),
+    ...PROBED,
+    maxHeaderSize: MAX_HEADER_BYTES,
+    IncomingMessage: WebSocketOnly,
+  });
   /** How many answers each connection is owed. */
   const owed = new Map<Socket, number>();
   const count = (socket: Socket, change: number): void => {

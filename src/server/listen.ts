@@ -3,6 +3,7 @@ import type { IncomingMessage, RequestListener } from "node:http";
 import { isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { type Env, Hono } from "hono";
+import { hostNameOf } from "./access/sites.js";
 import { createHttpServer, type WebSocketHandler } from "./http-server.js";
 
 export const LOOPBACK = "127.0.0.1";
@@ -15,6 +16,10 @@ export interface Listener {
 
 export interface ListenOptions {
   host?: string;
+  /** On loopback, the names to answer to besides loopback's own. `any` is for an app that has tokens. */
+  names?: string[] | "any";
+  /** Sets no time-out on a request or a connection. */
+  patient?: boolean;
   onWebSocket?: WebSocketHandler;
   /** Gives a handler for a request that need not go through the app. */
   shortcut?: (request: IncomingMessage) => ((...call: Parameters<RequestListener>) => Promise<void>) | undefined;
@@ -24,16 +29,24 @@ export function isLoopback(host: string): boolean {
   return /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 }
 
+/** An address that a client on this host can use, for a server that listens on every address. */
+export function localUrl(url: string): string {
+  return url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, `//${LOOPBACK}:`);
+}
+
 /** Serves an app, by default on loopback. Port 0 takes any free port. */
 export async function listen<E extends Env>(
   app: Hono<E>,
   port: number,
   options: ListenOptions = {},
 ): Promise<Listener> {
-  const { host = LOOPBACK, onWebSocket, shortcut } = options;
+  const { host = LOOPBACK, names = [], patient = false, onWebSocket, shortcut } = options;
   // A web page can point a name of its own at 127.0.0.1, and would then be allowed to read the answers.
-  const isAllowed = (url: string): boolean =>
-    !isLoopback(host) || (URL.canParse(url) && isLoopback(new URL(url).hostname));
+  const isAllowed = (url: string): boolean => {
+    if (names === "any" || !isLoopback(host)) return true;
+    const name = hostNameOf(url);
+    return isLoopback(name) || names.includes(name);
+  };
 
   const guarded = new Hono();
   guarded.use(async (c, next) =>
@@ -53,6 +66,7 @@ export async function listen<E extends Env>(
         if (isAllowed(`http://${request.headers.host}`)) await onWebSocket(request, socket);
         else socket.end("HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n", () => socket.destroy());
       }),
+    patient,
   );
   await once(server.listen(port, host), "listening");
   const address = server.address();
@@ -61,5 +75,5 @@ export async function listen<E extends Env>(
 }
 
 function routesOf({ routes }: Pick<Hono, "routes">): string[] {
-  return [...new Set(routes.map(({ method, path }) => `${method} ${path}`))];
+  return [...new Set(routes.flatMap(({ method, path }) => (method === "ALL" ? [] : `${method} ${path}`)))];
 }

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { DEFAULT_STORE } from "../../store/location.js";
+import { addAccessSettings, addTokenSettings } from "../access-settings.js";
 import { addCaptureSettings } from "../capture-settings.js";
 import type { ProxyFlags } from "../proxy.js";
-import { listSetting, portSetting, setting, storeSetting, traceUrlSetting } from "../settings.js";
+import { listSetting, portSetting, storeSetting, traceUrlSetting } from "../settings.js";
 
 export function addProxy(program: Command): void {
   const command = program
@@ -12,8 +13,8 @@ export function addProxy(program: Command): void {
     )
     .addOption(listSetting("--upstream <url>", "the provider's URL; for several, repeat as name=URL, served at /name"))
     .addOption(storeSetting(DEFAULT_STORE, { collector: true }))
-    .addOption(setting("--host <address>", "listen here, not on 127.0.0.1; off loopback, the API is off"))
     .addOption(portSetting("the host"))
     .addOption(traceUrlSetting());
+  addAccessSettings(addTokenSettings(command), "off loopback, the API is off without tokens");
   addCaptureSettings(command).action(async (flags: ProxyFlags) => (await import("../proxy.js")).proxy(flags));
 }

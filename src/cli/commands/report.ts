@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { DEFAULT_STORE } from "../../store/location.js";
+import { addTokenSettings } from "../access-settings.js";
 import type { ReportFlags } from "../report.js";
 import { setting, storeSetting, timeSetting } from "../settings.js";
 
 export function addReport(program: Command): void {
-  program
+  const command = program
     .command("report")
     .description("print the figures of a store, and what to mend first")
     .addOption(storeSetting(DEFAULT_STORE, { collector: true }))
@@ -18,8 +19,8 @@ export function addReport(program: Command): void {
       ).argParser(share),
     )
     .option("--probes", "probe turns in place of real traffic")
-    .option("--json", "print report() as JSON")
-    .action(async (flags: ReportFlags) => (await import("../report.js")).report(flags));
+    .option("--json", "print report() as JSON");
+  addTokenSettings(command).action(async (flags: ReportFlags) => (await import("../report.js")).report(flags));
 }
 
 function share(points: string): number {

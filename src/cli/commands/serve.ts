@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, type Option } from "commander";
 import { DEFAULT_STORE } from "../../store/location.js";
+import { addAccessSettings } from "../access-settings.js";
 import type { CollectorFlags } from "../serve.js";
 import { numberSetting, portSetting, setting, storeSetting, traceUrlSetting } from "../settings.js";
 
@@ -7,7 +8,7 @@ const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
 const SECONDS = { min: 0, max: 3600, decimals: true };
 
 export function addServe(program: Command): void {
-  program
+  const command = program
     .command("serve")
     .description("serve the web page, the metrics and the HTTP API of a store, and collect what agents send")
     .addOption(storeSetting(DEFAULT_STORE))
@@ -27,8 +28,10 @@ export function addServe(program: Command): void {
         ...SECONDS,
         min: 0.1,
       }).default(8),
-    )
-    .action(async (flags: CollectorFlags) => (await import("../serve.js")).serve(flags));
+    );
+  addAccessSettings(command, "any other address needs a write token and a read token").action(
+    async (flags: CollectorFlags) => (await import("../serve.js")).serve(flags),
+  );
 }
 
 function logLevelSetting(): Option {

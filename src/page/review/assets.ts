@@ -1,5 +1,6 @@
-import { asset } from "../assets.js";
+import { type Asset, asset } from "../assets.js";
 import { TURN_STYLES } from "../turns/styles.js";
+import type { Viewer } from "../visit.js";
 import { SCRIPT } from "./script.generated.js";
 
 const STYLES = `
@@ -70,5 +71,7 @@ main:has(#desk .empty) #draw button { border-color: var(--accent); background: v
 
 export const OWN_ASSETS = [asset("review", "css", STYLES), asset("review", "js", SCRIPT)];
 
-/** All that a view needs to show a turn and label it. */
-export const REVIEW_ASSETS = [TURN_STYLES, ...OWN_ASSETS];
+/** All that a view needs to show a turn, and the script for a viewer who may label it. */
+export function reviewAssets({ mayReview }: Viewer): Asset[] {
+  return [TURN_STYLES, ...OWN_ASSETS].filter(({ kind }) => mayReview || kind !== "js");
+}

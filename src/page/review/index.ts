@@ -1,5 +1,4 @@
 import type { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { InvalidInputError } from "../../support/errors.js";
 import { requireJson } from "../../support/http.js";
@@ -9,17 +8,9 @@ import { OWN_ASSETS } from "./assets.js";
 import { showReview } from "./page.js";
 import type { Routes } from "./protocol.js";
 
-/** Room for the ids of some thousands of skipped turns. */
-const MAX_BODY_BYTES = 512 * 1024;
-
-const limit = bodyLimit({
-  maxSize: MAX_BODY_BYTES,
-  onError: (c) => c.json({ error: `a request may be ${MAX_BODY_BYTES} bytes at most` }, 413),
-});
-
 /** Beside the views and not under them, so that the relative links in a reply hold where it is put. */
 function addAction<Name extends keyof Routes>(app: Hono<PageEnv>, name: Name, { takes, run }: Action<Name>): void {
-  app.post(`/ui/review-${name}`, limit, async (c) => {
+  app.post(`/ui/review-${name}`, async (c) => {
     requireJson(c, "request");
     // The host may allow other sites on all its routes, so the browser's word on who is asking counts too.
     if ((c.req.header("sec-fetch-site") ?? "same-origin") !== "same-origin") {

@@ -5,7 +5,7 @@ import { show } from "../layout.js";
 import { choiceIn, type Query } from "../scope.js";
 import type { PageEnv } from "../visit.js";
 import { Key } from "./answers.js";
-import { REVIEW_ASSETS } from "./assets.js";
+import { reviewAssets } from "./assets.js";
 import { Progress, points, progressOf } from "./progress.js";
 
 const QUEUE_NAMES: Record<Queue, string> = { audit: "Audit", "thumbs-down": "Thumbs-down", guessed: "Guessed" };
@@ -18,14 +18,31 @@ export function queueIn(query: Query): Queue {
 
 /** It leases no turn, since a link from anywhere can ask for it. The script does that. */
 export async function showReview(c: Context<PageEnv>): Promise<Response> {
-  const { run, scope, query, link, now } = c.var.visit;
+  const { run, scope, query, link, now, viewer } = c.var.visit;
   const queue = queueIn(query);
   const report = await progressOf(c.var.visit);
-  const { waiting } = await run("reviewQueues", { ...scope, probes: false, queue, reviewer: "", skipped: [], now });
   const lead = "Say what turns needed. Reviewing a random draw gives the true rates.";
+  if (!viewer.mayReview) {
+    return show(
+      c,
+      { title: "Review", lead, assets: reviewAssets(viewer) },
+      <>
+        <p class="notice">
+          Your token only reads. To label turns,{" "}
+          <a href={link("login", { next: "ui/review" })}>log in with a review token</a>.
+        </p>
+        <section class="card" aria-label="The estimate">
+          <div id="estimate">
+            <Progress report={report} />
+          </div>
+        </section>
+      </>,
+    );
+  }
+  const { waiting } = await run("reviewQueues", { ...scope, probes: false, queue, reviewer: "", skipped: [], now });
   return show(
     c,
-    { title: "Review", lead, assets: REVIEW_ASSETS },
+    { title: "Review", lead, assets: reviewAssets(viewer) },
     <>
       <section class="card progress" aria-label="The estimate">
         <div id="estimate">

@@ -61,7 +61,10 @@ label > input, label > select { font-size: 14px; }
 .top nav a { padding: 13px 0 11px; border-bottom: 2px solid transparent; color: var(--muted); white-space: nowrap; outline-offset: -2px; }
 .top a:hover { color: var(--text); text-decoration: none; }
 .top nav [aria-current] { border-color: var(--accent); color: var(--text); font-weight: 600; }
+.top form { display: flex; gap: 10px; align-items: center; margin-left: auto; }
+.top button { min-height: 28px; padding-block: 2px; border-color: var(--line); font-size: 13px; }
 main { display: grid; grid-template-columns: minmax(0, 1fr); gap: 16px; padding: 20px var(--gutter); }
+main.narrow { max-width: 420px; margin: 12vh auto 0; padding-inline: 16px; }
 body > footer { padding: 0 var(--gutter) 28px; color: var(--muted); font-size: 12px; }
 .title { display: flex; flex-wrap: wrap; gap: 10px 24px; align-items: start; justify-content: space-between; }
 .title > :first-child { flex: 1 1 320px; min-width: 0; }
@@ -81,7 +84,7 @@ body > footer { padding: 0 var(--gutter) 28px; color: var(--muted); font-size: 1
 .menu > form { right: 0; gap: 10px; padding: 12px; }
 .menu a { padding: 5px 8px; border-radius: 4px; color: var(--text); overflow-wrap: anywhere; }
 @media (max-width: 560px) {
-  .top nav { width: 100%; flex-wrap: wrap; gap: 0 6px; justify-content: space-between; font-size: 12px; }
+  .top nav { order: 1; width: 100%; flex-wrap: wrap; gap: 0 6px; justify-content: space-between; font-size: 12px; }
   .top nav a { padding-top: 6px; }
   .picker { gap: 6px; font-size: 12px; }
   .segments a { padding-inline: 7px; }

@@ -7,7 +7,7 @@ import { InvalidInputError } from "../../support/errors.js";
 import { Badge, Card, Time } from "../components.js";
 import { count } from "../format.js";
 import { show, showError } from "../layout.js";
-import { REVIEW_ASSETS } from "../review/assets.js";
+import { reviewAssets } from "../review/assets.js";
 import { textIn } from "../scope.js";
 import { type PageEnv, useVisit } from "../visit.js";
 import { LabelText, SOURCE_NAMES } from "./labels.js";
@@ -16,7 +16,7 @@ import { Calls, Request, Searches, Trace } from "./story.js";
 import { TurnLink } from "./table.js";
 
 export async function showTurn(c: Context<PageEnv>): Promise<Response> {
-  const { run, query, link } = c.var.visit;
+  const { run, query, link, viewer } = c.var.visit;
   const reference = textIn(query, "id")?.trim();
   if (!reference) throw new InvalidInputError("id is missing: give a turn's id, or a response id, trace id or key");
   const [id, other] = await run("turnsNamed", reference);
@@ -34,7 +34,7 @@ export async function showTurn(c: Context<PageEnv>): Promise<Response> {
   );
   return show(
     c,
-    { title: "Turn", lead, under: "turns", picker: false, assets: REVIEW_ASSETS },
+    { title: "Turn", lead, under: "turns", picker: false, assets: reviewAssets(viewer) },
     <>
       <Finding detail={detail} />
       <div class="split">
@@ -58,7 +58,7 @@ export async function showTurn(c: Context<PageEnv>): Promise<Response> {
           <Card title="Labels" id="labelling">
             <Labels detail={detail} />
             <p id="problem" class="notice bad" role="alert" hidden />
-            <details class="labeller" data-of={turn.id}>
+            <details class="labeller" data-of={turn.id} hidden={!viewer.mayReview}>
               <summary class="button" aria-keyshortcuts="l">
                 <kbd>l</kbd> Label this turn
               </summary>
@@ -84,7 +84,7 @@ const Labels: FC<{ detail: TurnDetail }> = ({ detail: { labels, turn, drawn } })
             <Time at={Date.parse(label.at)} />
           </small>
           {labels.length > 1 && <Badge>{label.id === turn.label?.id ? "decides" : "outranked"}</Badge>}
-          {label.source === "reviewer" && (
+          {label.source === "reviewer" && useVisit().viewer.mayReview && (
             <button type="button" class="quiet" data-withdraw={label.id}>
               Withdraw
             </button>
