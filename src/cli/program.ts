@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { runtimeRequire } from "../support/bundle.js";
 import { addDemo } from "./commands/demo.js";
+import { addDistribute } from "./commands/distribute.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addEval } from "./commands/eval.js";
 import { addGate } from "./commands/gate.js";
@@ -26,6 +27,7 @@ export function createProgram(): Command {
     addReport,
     addTransfer,
     addDoctor,
+    addDistribute,
     addLint,
     addReplay,
     addSuggest,

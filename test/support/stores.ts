@@ -29,7 +29,15 @@ async function newSchema() {
   onTestFinished(() => queryPostgres(POSTGRES_URL, `drop schema ${schema} cascade`));
   const url = new URL(POSTGRES_URL);
   url.searchParams.set("options", `-c search_path=${schema}`);
+  if (await onCitus()) await (await import("../citus/fence.js")).fence(url.href);
   return url.href;
+}
+
+let citus;
+/** Given a Citus coordinator, every PostgreSQL store of the suite is distributed from its first table on. */
+export async function onCitus() {
+  citus ??= POSTGRES_URL ? queryPostgres(POSTGRES_URL, "select from pg_extension where extname = 'citus'") : [];
+  return (await citus).length > 0;
 }
 
 /** Every store test runs on each of these. `create()` gives the location of an empty store, removed after the test. */

@@ -24,6 +24,7 @@ export async function selectLabelled(workspace: Workspace, selection: Selection,
             .select("other.tag")
             .where("other.tag", "=", TAG.guessed)
             .whereRef("other.position", "=", "own.position")
+            .whereRef("other.shard", "=", "own.shard")
             .whereRef("other.turn_id", "=", "own.turn_id"),
         ),
       ),
