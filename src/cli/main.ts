@@ -8,6 +8,8 @@ const EXPORTING = new Set(["serve", "proxy", "demo"]);
 // `toolsight report | head` closes the pipe early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 
+// The store's timers hold no process open, so a command that waits for a lock would end there, and say nothing.
+const alive = setInterval(() => undefined, 60_000);
 try {
   await createProgram()
     .hook("preAction", (_program, command) => (EXPORTING.has(command.name()) ? startExporting() : undefined))
@@ -16,4 +18,5 @@ try {
   console.error(`toolsight: ${messageOf(error)}`);
   process.exitCode = 1;
 }
+clearInterval(alive);
 abandonExports();
