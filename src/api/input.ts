@@ -74,6 +74,9 @@ const turnsQuery = selection.safeExtend({
   outcome: z.enum(OUTCOMES).optional(),
 });
 
+/** For the HTTP API's description. */
+export const SCHEMAS = { reference, signature, correction, reportQuery, turnsQuery, auditQuery };
+
 export function check<T>(schema: z.ZodType<T>, value: unknown, what: string, context?: object): T {
   const result = schema.safeParse(value, context);
   if (result.success) return result.data;

@@ -44,7 +44,7 @@ export interface TurnLabel {
   evidence?: LabelEvidence;
 }
 
-const FLAGS = ["partial", "forced", "probe", "under_way", "abandoned", "steered", "loop", "named_miss"] as const;
+export const FLAGS = ["partial", "forced", "probe", "under_way", "abandoned", "steered", "loop", "named_miss"] as const;
 
 /** One human message and every model call until the next one. */
 export interface Turn {

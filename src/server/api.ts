@@ -46,6 +46,10 @@ export function createApi(sight: Toolsight): Hono {
     const text = await sight.metrics();
     return c.body(text, 200, { "content-type": text.endsWith("# EOF\n") ? OPEN_METRICS : PROMETHEUS_TEXT });
   });
+  app.get("/openapi.json", async (c) => {
+    const { openApiDocument } = await import("./openapi/document.js");
+    return c.json(openApiDocument(c.req.path.replace(/\/openapi\.json$/, "")));
+  });
   app.get("/runbook", async (c) => c.html(await (await import("./runbook.js")).runbookPage()));
   app.get("/v1/report", admit, async (c) => c.json(await sight.report(queryOf(c))));
   app.get("/v1/turns", admit, async (c) => c.json(await sight.turns(queryOf(c))));

@@ -4,7 +4,7 @@ import type { Exchange } from "../../measure/exchange.js";
 import { SOURCES } from "../../measure/label.js";
 import { END_OF_TIME, positionAt } from "../../measure/order.js";
 
-const MAX_EXCHANGES = 1000;
+export const MAX_EXCHANGES = 1000;
 const MAX_NOTICES = 1000;
 const MAX_CATALOGUES = 10_000;
 const MAX_TOOLS = 100_000;
