@@ -3,7 +3,7 @@ import { readText } from "../../lab/input/text.js";
 import { openRanker, type RankerOptions } from "../../lab/rank/open.js";
 import { APPROXIMATION } from "../../lab/replay/report.js";
 import { type SuggestSettings, suggest } from "../../lab/suggest/suggest.js";
-import { isPostgres, locate } from "../../store/location.js";
+import { isCollector, isPostgres, locate } from "../../store/location.js";
 import { printableJson } from "../text.js";
 import { withProgress } from "./progress.js";
 import { checkOut, writeOut } from "./suggest-out.js";
@@ -19,13 +19,12 @@ export interface SuggestFlags extends SourceOptions, RankerOptions, Omit<Suggest
 
 export async function runSuggest(catalogue: string, requests: string, flags: SuggestFlags): Promise<void> {
   const { out, vocabulary } = flags;
-  const store = locate(flags.store);
   // The catalogue itself may be named, since all of its text is kept.
   checkOut(out, {
     "the requests": requests,
     "the vocabulary": vocabulary,
     "the ranker": flags.ranker,
-    "the store": isPostgres(store) ? undefined : store,
+    "the store": isPostgres(flags.store) || isCollector(flags.store) ? undefined : locate(flags.store),
   });
   const toolbox = await readCatalogue(catalogue, flags);
   const set = await readRequests(requests, [toolbox], flags);
