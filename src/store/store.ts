@@ -112,6 +112,8 @@ export interface Written<T> {
   fresh?: string[];
   /** Exchanges that a collector will never take. */
   refused?: Refused;
+  /** Their ids, where it is the store itself that refuses them. */
+  refusedIds?: string[];
 }
 
 /** All arguments and results can be cloned, so that a store can live in another thread. */

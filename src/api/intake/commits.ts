@@ -152,9 +152,14 @@ export class Commits {
     counts.commitSeconds += (performance.now() - start) / 1000;
     this.#readiness.committed();
 
+    const { fresh, refused, refusedIds } = await write;
     // Taken out, so that an exchange which two batches hold is new in the first only.
-    const fresh = new Set((await write).fresh);
-    for (const part of parts) part.reply.stored += part.exchanges.filter(({ id }) => fresh.delete(id)).length;
+    const [isNew, isRefused] = [new Set(fresh), new Set(refusedIds)];
+    for (const { exchanges, reply } of parts) {
+      reply.stored += exchanges.filter(({ id }) => isNew.delete(id)).length;
+      const count = exchanges.filter(({ id }) => isRefused.has(id)).length;
+      if (refused && count > 0) reply.refused = addRefused(reply.refused, { ...refused, count });
+    }
   }
 
   #storeWorks(): Promise<boolean> {
