@@ -1,6 +1,7 @@
 import { sum } from "../measure/collections.js";
 import { type Breakdown, type Figures, misses } from "../measure/figures.js";
 import type { Area, Mend } from "../measure/mend.js";
+import { describePruned } from "../measure/pruned.js";
 import type { Rate } from "../measure/rate.js";
 import type { Report } from "../measure/report.js";
 import { RATES, type RateName } from "../measure/tally.js";
@@ -49,10 +50,12 @@ const AREA_TITLES: Record<Area, string> = {
 /** The report for people. It ends with what to mend first. */
 export function formatReport(report: Report): string {
   const faults = searchFaults(report.searchFaults, report.assumed.by.agent.length > 1 || report.catalogues.length > 1);
-  if (report.turns === 0) return print([noTurns(report), ...faults, unjoined(report)]);
+  const pruned = report.pruned ? paragraph(describePruned(report.pruned)).map((line) => line.trimStart()) : [];
+  if (report.turns === 0) return print([noTurns(report), pruned, ...faults, unjoined(report)]);
   const { labelled } = report;
   return print([
     heading(report),
+    pruned,
     rates(report),
     estimate(report, RATE_TITLES),
     outcomes(labelled),

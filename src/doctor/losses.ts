@@ -30,6 +30,10 @@ const DROPS: Record<DropReason, [why: string, fix: string]> = {
     "their file in the spool was damaged",
     "Check the disk, and that nothing else changes or cleans the spool's folder.",
   ],
+  too_old: [
+    "the store had already pruned their time",
+    "Check the sender's clock. To take in older traffic, use another store: see docs/data.md.",
+  ],
   closed: ["they ended after close()", "Await the last model call before sight.close()."],
   refused: [
     "the collector refused them",

@@ -5,6 +5,7 @@ import { type AuditSummary, estimateOf, type Sample, summariseAudits } from "./e
 import { type Figures, figuresOf, onBasis, type Ranks, Totals } from "./figures.js";
 import { type Mend, whatToMend } from "./mend.js";
 import { compareText } from "./order.js";
+import { PRUNED, type PrunedTime } from "./pruned.js";
 import { type SearchFaultInput, type SearchFaults, searchFaultsOf } from "./search-report.js";
 import { SIGNALS, type Signal, type Total } from "./tally.js";
 import { serverOf, toolId, WHOLE_SERVER } from "./tool.js";
@@ -61,6 +62,8 @@ export interface Report {
   catalogues: CatalogueSummary[];
   labels: { pending: number; ambiguous: number; unjoined: UnjoinedLabel[] };
   mend: Mend | null;
+  /** Only where the range reaches into pruned time. `turns` are those known from the rollups alone. */
+  pruned?: PrunedTime & { turns: number };
 }
 
 export interface ReportInput {
@@ -72,6 +75,7 @@ export interface ReportInput {
   sample: Sample;
   precision: number;
   top: number;
+  pruned?: PrunedTime;
 }
 
 /** Inferred labels alone measure nothing: they find few of the failures, and vouch for no success. */
@@ -81,7 +85,8 @@ export function isMeasured(totals: Total[]): boolean {
   return explained.some(({ evidence }) => evidence === "known" || (judged && evidence === "guessed"));
 }
 
-export function buildReport({ totals: all, latest, labels, faults, sample, precision, top }: ReportInput): Report {
+export function buildReport(input: ReportInput): Report {
+  const { totals: all, latest, labels, faults, sample, precision, top, pruned } = input;
   const totals = new Totals(all);
   const labelled = onBasis(all, "labelled");
   return {
@@ -97,6 +102,7 @@ export function buildReport({ totals: all, latest, labels, faults, sample, preci
     catalogues: latest.map((each) => summarise(each, totals, top)).sort((a, b) => compareText(a.agent, b.agent)),
     labels: { ...labels, ambiguous: labels.ambiguous + totals.count("ambiguousLabels") },
     mend: whatToMend(new Totals(labelled)),
+    ...(pruned && { pruned: { turns: totals.count("turns", PRUNED), ...pruned } }),
   };
 }
 

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { insideOf } from "../api/inside.js";
 import type { Toolsight } from "../api/toolsight.js";
+import type { Answerable } from "../store/upkeep/range.js";
 import { messageOf } from "../support/errors.js";
 import { statusOf } from "../support/http.js";
 import { showError } from "./layout.js";
@@ -17,6 +18,9 @@ const POLICY = [
   ),
   "base-uri 'none'",
 ].join("; ");
+
+/** The views that show figures or turns of a range. */
+const WITH_RANGE = new Set(["", "changes", "tool", "pairs", "turns", "review"]);
 
 /** The web page. It routes by the `path` that it is given, since it cannot know where it is mounted. */
 export function createPage(sight: Toolsight, traceUrl?: string): Hono<PageEnv> {
@@ -44,7 +48,9 @@ export function createPage(sight: Toolsight, traceUrl?: string): Hono<PageEnv> {
     };
     // Set twice, so that the page that refuses a bad range has links without it.
     c.set("visit", visit);
-    c.set("visit", { ...visit, scope: scopeOf(query, now), link: linker(root, query) });
+    const scope = scopeOf(query, now);
+    const { range, pruned }: Answerable = WITH_RANGE.has(path) ? await run("answerable", scope) : { range: scope };
+    c.set("visit", { ...visit, scope: { ...scope, ...range }, pruned, link: linker(root, query) });
     await next();
   });
 

@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import { raw } from "hono/html";
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { describePruned } from "../measure/pruned.js";
 import type { Asset } from "./assets.js";
 import { Empty } from "./components.js";
 import { Picker } from "./picker.js";
@@ -62,7 +63,7 @@ export function showError(
 }
 
 const Layout: FC<PropsWithChildren<Frame & { agents?: string[] }>> = (props) => {
-  const { link, path, root, viewer } = useVisit();
+  const { link, path, root, viewer, pruned } = useVisit();
   const { title, heading = title, lead, under = path, assets = [], agents, outside } = props;
   const urlOf = ({ file }: Asset): string => `${root}ui/assets/${file}`;
   return (
@@ -111,6 +112,7 @@ const Layout: FC<PropsWithChildren<Frame & { agents?: string[] }>> = (props) => 
             </div>
             {agents && <Picker agents={agents} ages={props.picker !== "dates"} />}
           </div>
+          {pruned && <p class="notice">{describePruned(pruned)}</p>}
           {props.children}
         </main>
         <footer hidden={outside}>Times are UTC. Intervals are 95%, and cover noise, not the bias of a basis.</footer>

@@ -1,6 +1,7 @@
 import type { Hono } from "hono";
 import { createContext, useContext } from "hono/jsx";
 import type { Toolsight } from "../api/toolsight.js";
+import type { PrunedTime } from "../measure/pruned.js";
 import type { RunTask } from "../store/tasks.js";
 import type { Asset } from "./assets.js";
 import type { Link } from "./links.js";
@@ -25,6 +26,8 @@ export interface Visit {
   root: string;
   query: Query;
   scope: Scope;
+  /** Where the range reaches into pruned time. `scope` is then the rounded one. */
+  pruned?: PrunedTime;
   link: Link;
   viewer: Viewer;
   /** A template with `{traceId}` in it. */

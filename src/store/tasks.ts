@@ -3,11 +3,14 @@ import { INSIGHT_TASKS } from "./insight/index.js";
 import { INTAKE_TASKS } from "./intake-tasks.js";
 import { JUDGE_TASKS } from "./judge-tasks.js";
 import { REVIEW_TASKS } from "./review/index.js";
-import { writing } from "./task.js";
+import type { Selection } from "./store.js";
+import { reading, writing } from "./task.js";
+import { answerable } from "./upkeep/range.js";
 
 /** What `Store.run` can be asked for, by name. */
 export const TASKS = {
   drawAudit: writing(drawAudit),
+  answerable: reading(({ db }, range: Pick<Selection, "from" | "to">) => answerable(db, range)),
   ...INSIGHT_TASKS,
   ...REVIEW_TASKS,
   ...JUDGE_TASKS,

@@ -11,6 +11,7 @@ export const DROP_REASONS = [
   "closed",
   "refused",
   "spool_damaged",
+  "too_old",
 ] as const;
 export type DropReason = (typeof DROP_REASONS)[number];
 
@@ -36,6 +37,7 @@ const DROP_WARNINGS: Record<DropReason, string> = {
   internal_error: "an exchange could not be read, and was dropped",
   refused: "the collector refused exchanges, which were dropped",
   spool_damaged: "a file in the spool was damaged, and its exchanges were dropped",
+  too_old: "exchanges came after their time was pruned, and were dropped",
   closed: "an exchange ended after close(), and was dropped",
 };
 

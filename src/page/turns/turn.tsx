@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { Child, FC } from "hono/jsx";
+import { describePruned } from "../../measure/pruned.js";
 import { toolId } from "../../measure/tool.js";
 import type { Turn } from "../../measure/view.js";
 import type { TurnDetail } from "../../store/review/detail.js";
@@ -22,7 +23,15 @@ export async function showTurn(c: Context<PageEnv>): Promise<Response> {
   const [id, other] = await run("turnsNamed", reference);
   if (other !== undefined) return c.redirect(link("turns", { q: reference }));
   const detail = id === undefined ? undefined : await run("turnDetail", { id });
-  if (!detail) return showError(c, 404, "No such turn", `No stored turn goes by ${reference}.`);
+  if (!detail) {
+    const { pruned } = await run("answerable", {});
+    return showError(
+      c,
+      404,
+      "No such turn",
+      `No stored turn goes by ${reference}.${pruned ? ` ${describePruned(pruned)}` : ""}`,
+    );
+  }
 
   const { turn } = detail;
   const lead = (

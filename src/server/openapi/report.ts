@@ -114,6 +114,15 @@ export const report = named(
         tool: z.object({ name: text, misses: count, rival: text.optional() }).optional(),
       })
       .nullable(),
+    pruned: z
+      .object({
+        turns: count,
+        before: text,
+        rollupsBefore: text.optional(),
+        roundedTo: each(["from", "to"], text.optional()).optional(),
+      })
+      .optional()
+      .describe("Only where the range reaches into pruned time."),
   }),
 ) satisfies z.ZodType<Report>;
 
