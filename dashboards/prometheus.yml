@@ -10,6 +10,8 @@ rule_files:
 
 scrape_configs:
   - job_name: toolsight
+    # For a collector that has tokens:
+    # authorization: { credentials_file: read.token }
     static_configs:
       - targets: ["127.0.0.1:7117"]
 

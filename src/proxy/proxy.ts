@@ -107,7 +107,8 @@ function ownRoutes({ sight }: Recorders, options: ProxyOptions, access: Access |
     const isOpen = needOf(method, path) === "nothing" || path === "/metrics";
     if (!isOpen) shut.on(method, path, (c) => c.json({ error: API_IS_OFF }, 403));
   }
-  return shut.route("/", api);
+  shut.route("/", api);
+  return shut;
 }
 
 /** In the shape that the providers' SDKs take a message from. */

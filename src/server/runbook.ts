@@ -24,8 +24,15 @@ const markdown = new Marked({
   },
 });
 
+/** Made once, since anyone may ask for it. */
+let page: Promise<string> | undefined;
+
 /** The runbook that ships with the package, so that an alert's link works with no site of ours to point at. */
-export async function runbookPage(): Promise<string> {
+export function runbookPage(): Promise<string> {
+  return (page ??= render());
+}
+
+async function render(): Promise<string> {
   const file = ownFile("../../docs/alerts.md");
   if (file === undefined) throw new Error("the runbook is not in this bundle; see docs/alerts.md in the package");
   const head = `<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>toolsight runbook</title>`;
