@@ -113,12 +113,15 @@ export function partsOf(subject: string): string[] {
   return subject.split("\t");
 }
 
+/** No exchange or turn has more of anything. Beside a larger number, the true ones in a sum would be rounded away. */
+const MAX_COUNT = 1e10;
+
 /** Adds up counts of the same name and subject, and keeps no zeros. */
 export class Counter {
   readonly #counts = new Map<string, Count>();
 
   add(name: CountName, subject = "", value: number | boolean = 1): void {
-    if (!value) return;
+    if (!value || Number(value) > MAX_COUNT) return;
     const key = subjectOf(name, subject);
     const count = this.#counts.get(key);
     if (count) count[2] += Number(value);

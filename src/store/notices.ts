@@ -3,6 +3,8 @@ import { type Db, inChunks, type NoticeRow } from "./schema.js";
 
 /** Only the newest rows are kept, however many short-lived processes write them. */
 const MAX_ROWS = 5000;
+/** So that the sum of all rows is a safe integer, whatever a sender claims. */
+const MAX_COUNT = 1e12;
 
 /** All notices of one kind and subject, from the processes of one agent. */
 export type NoticeTotal = Pick<NoticeRow, "kind" | "subject" | "agent" | "count"> & { lastAt: number };
@@ -12,7 +14,7 @@ export async function upsertNotices(db: Db, rows: NoticeRow[]): Promise<void> {
   await inChunks(rows, (chunk) =>
     db
       .insertInto("toolsight_notices")
-      .values(chunk)
+      .values(chunk.map((row) => ({ ...row, count: Math.min(row.count, MAX_COUNT) })))
       .onConflict((conflict) =>
         conflict
           .columns(["writer", "hour", "kind", "subject"])
