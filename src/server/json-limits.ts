@@ -4,7 +4,7 @@ import { InvalidInputError } from "../support/errors.js";
 
 /** Far beyond any tool's schema, and far short of what overflows the stack of code that walks it. */
 const MAX_DEPTH = 256;
-/** 32 MiB of definitions have about half as many. As `[{},{},…]` they would parse to over 600 MB. */
+/** 32 MiB of real definitions have about 1.2 million. As `[{},{},…]` as many bytes would parse to over 600 MB. */
 const MAX_VALUES = 3_000_000;
 
 const [QUOTE, COMMA] = [0x22, 0x2c];
