@@ -62,6 +62,7 @@ describe("toolsight serve", () => {
       TOOLSIGHT_LOG_LEVEL: "debug",
     });
     const agent = newSight({ store: url, token: TOKENS.write, captureText: true });
+    await agent.ready();
     const signed = agent.correctionToken((await record(agent)).id);
     await agent.flush();
     await send(`${url}/v1/corrections`, { method: "POST", headers: { ...JSON_TYPE, ...bearer(signed) }, body: "{}" });

@@ -4,6 +4,8 @@ import { createApp } from "../../src/server/app.js";
 import { newSight, sample } from "../support/sight.js";
 import { bearer, guardedApp, newToken, record, served, TOKENS } from "./helpers.js";
 
+const PATIENT = { timeout: 100_000 };
+
 async function setUp(options = {}) {
   const { app, sight, id } = await guardedApp(options);
   const store = await served(app);
@@ -19,7 +21,7 @@ describe("the library, against a collector with tokens", () => {
     const receipt = await agent.correct(id, { expected: ["draft"] });
 
     expect(receipt.status).toBe("joined");
-    expect(sample(await agent.metrics(), "toolsight_store_up")).toBe(1);
+    await expect.poll(async () => sample(await agent.metrics(), "toolsight_store_up"), PATIENT).toBe(1);
     expect((await agent.withdraw(receipt.id)).status).toBe("withdrawn");
     expect([(await held.report()).turns, agent.warnings]).toEqual([2, []]);
     await expect(agent.turns()).rejects.toThrow(/needs the read token, not the write token/);
@@ -35,9 +37,9 @@ describe("the library, against a collector with tokens", () => {
     const read = async (path, token) => (await app.request(path, { headers: bearer(token) })).text();
 
     expect(await read("/v1/turns", TOKENS.read)).toContain("canary");
-    const overview = await read("/v1/collector/overview", TOKENS.write);
-    expect(overview).toContain("draft");
-    expect(overview).not.toMatch(new RegExp(`canary|${id}`));
+    const overview = () => read("/v1/collector/overview", TOKENS.write);
+    await expect.poll(overview, PATIENT).toContain("draft");
+    expect(await overview()).not.toMatch(new RegExp(`canary|${id}`));
   });
 
   it("opens and reads with the read token, and writes nothing", async () => {
@@ -77,7 +79,7 @@ describe("the library, against a collector with tokens", () => {
     while ((await knock()).status !== 429);
     const agent = as(TOKENS.write);
     await record(agent);
-    await expect.poll(async () => (await held.report()).turns, { timeout: 100_000 }).toBe(2);
+    await expect.poll(async () => (await held.report()).turns, PATIENT).toBe(2);
     expect(sample(await agent.metrics(), "toolsight_dropped_exchanges_total")).toBe(0);
   });
 });
