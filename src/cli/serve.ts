@@ -13,6 +13,7 @@ import { messageOf } from "../support/errors.js";
 import { type AccessFlags, accessOf } from "./access.js";
 import { stopExporting } from "./otel.js";
 import { openPatiently } from "./patience.js";
+import { sweepAfterLarge } from "./sweep.js";
 
 const CLOSE_MS = 1500;
 const EXIT_MS = 300;
@@ -82,6 +83,7 @@ function greet(url: string, { tokens }: AppOptions): void {
 function collectorApp(sight: Toolsight, app: Hono, log: Logger, stopping: AbortSignal): Hono {
   return new Hono()
     .use(logRequests(log, insideOf(sight).service.counts))
+    .use(sweepAfterLarge())
     .get("/readyz", (c, next) => (stopping.aborted ? c.json({ status: "draining" }, 503) : next()))
     .route("/", app);
 }

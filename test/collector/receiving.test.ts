@@ -6,29 +6,9 @@ import { inspect } from "../../src/store/inspect.js";
 import { SqlStore } from "../../src/store/sql-store.js";
 import { ROUTES } from "../../src/support/collector-protocol.js";
 import { STORES } from "../support/stores.js";
-import { collector, post } from "./helpers.js";
+import { collector, exchange, post, send } from "./helpers.js";
 
-const exchange = (id, more = {}) => ({
-  id,
-  position: Date.now() * 1000,
-  agent: "a",
-  api: "anthropic.messages",
-  model: "m",
-  opens: true,
-  follows: [],
-  marks: [id],
-  catalogues: [],
-  results: [],
-  steps: [
-    { type: "search", id: "s", mode: "bm25" },
-    { type: "result", id: "s", found: [{ name: "t" }] },
-    { type: "call", id: "c", tool: { name: "t" } },
-  ],
-  usage: { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 },
-  ...more,
-});
 const NOTICE = { writer: "w", hour: 0, kind: "drop", subject: "expired", agent: "a", count: 1, last_at: 0 };
-const send = async (url, body) => (await post(url + ROUTES.batches, body)).json();
 
 describe.each(STORES)("a collector on $name", ({ create }) => {
   it("stores the good exchanges of a batch once, with the fields that it does not know", async () => {

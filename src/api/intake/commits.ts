@@ -116,7 +116,7 @@ export class Commits {
   /** A batch that the store cannot take undoes the whole transaction, so it is sought by halves. */
   async #storeTogether(group: Waiting[]): Promise<void> {
     try {
-      await this.#ingest(group);
+      await this.#ingestAll(group);
     } catch (error) {
       if (group.length > 1 && (isInvalidInput(error) || (await this.#storeWorks()))) {
         for (const half of halves(group)) await this.#storeTogether(half);
@@ -134,10 +134,22 @@ export class Commits {
     if (exchanges.length === 1) return refuseOne(reply, messageOf(error));
     for (const half of halves(exchanges)) {
       const part = { exchanges: half, reply };
-      await this.#ingest([part]).catch((again: unknown) => {
+      await this.#ingestAll([part]).catch((again: unknown) => {
         if (!isInvalidInput(again)) throw again;
         return this.#storeSound(part, again);
       });
+    }
+  }
+
+  /** One batch that is too large for a transaction takes several, or the store's thread would hold it many times over. */
+  async #ingestAll(group: Part[]): Promise<void> {
+    const [alone] = group;
+    if (!alone || group.length > 1) return this.#ingest(group);
+    const slices = [...slicesOf(alone.exchanges, MAX_CHARACTERS, ({ json }) => json.length)];
+    for (let slice = slices.shift(); slice; slice = slices.shift()) {
+      await this.#ingest([{ exchanges: slice, reply: alone.reply }]);
+      // What is stored is let go, and is not tried again if a later slice fails.
+      alone.exchanges = slices.flat();
     }
   }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isObject } from "../../providers/json.js";
 import type { JudgeCase, JudgeSample } from "../../store/judge-tasks.js";
 import type { Receipt, WithdrawalReceipt } from "../../store/store.js";
 import { addRefused, type BatchReply, type Refused, type Route } from "../../support/collector-protocol.js";
@@ -38,8 +39,11 @@ export class Receiver {
   async #batch(body: unknown): Promise<BatchReply> {
     const { store, counts } = this.#intake;
     const { exchanges, offered, notices, nonce } = read(schemas.batch, body, "batch");
+    const count = exchanges.length;
     let invalid: Refused | undefined;
-    const valid = exchanges.flatMap((given) => {
+    // What was parsed takes several times the memory of its text, so it is not kept through the wait for the commit.
+    if (isObject(body)) for (const field of Object.keys(body)) body[field] = undefined;
+    const valid = exchanges.splice(0).flatMap((given) => {
       try {
         return readExchange(given);
       } catch (error) {
@@ -49,17 +53,17 @@ export class Receiver {
     });
 
     // An empty batch is how a sender asks whether it can send.
-    if (exchanges.length + notices.length === 0) await this.readiness.check();
+    if (count + notices.length === 0) await this.readiness.check();
     const reply: BatchReply = valid.length > 0 ? await this.#commits.add(valid, offered) : { stored: 0 };
     if (reply.missing) return { ...reply, nonce };
     if (notices.length > 0) await store.note(notices);
 
     const { stored } = reply;
     const refused = addRefused(invalid, reply.refused);
-    if (exchanges.length > 0) counts.batches++;
+    if (count > 0) counts.batches++;
     counts.exchanges.stored += stored;
     counts.exchanges.refused += refused?.count ?? 0;
-    counts.exchanges.duplicate += exchanges.length - stored - (refused?.count ?? 0);
+    counts.exchanges.duplicate += count - stored - (refused?.count ?? 0);
     return { stored, refused, nonce };
   }
 
