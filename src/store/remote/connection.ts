@@ -121,7 +121,11 @@ function transportFor({ protocol }: RequestOptions): Transport {
 
 async function converse(request: ClientRequest, slices: Slices): Promise<{ response: IncomingMessage; text: string }> {
   const patience = new Patience(request);
-  request.on("socket", (socket) => socket.unref());
+  request.on("socket", (socket) => {
+    socket.unref();
+    // After a refusal that came before the body was written, the write's error can find Node no longer listening.
+    if (!request.reusedSocket) socket.on("error", () => undefined);
+  });
   try {
     return await new Promise((resolve, reject) => {
       request.on("error", reject).on("response", (response) => {
