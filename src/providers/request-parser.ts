@@ -1,5 +1,5 @@
 import type { Tool } from "../measure/tool.js";
-import { isObject, type Json, object, objects, parse } from "./json.js";
+import { isObject, type Json, object, objects, parse, string, stringify } from "./json.js";
 import { arraysAt, valueAt } from "./json-text.js";
 import { KnownHistories, LONG_HISTORY } from "./known-histories.js";
 import { type Found, KnownLists, type Reading } from "./known-lists.js";
@@ -128,7 +128,9 @@ export class RequestParser {
   }
 
   *#listOf(reading: Reading, tools: Json[]): Work<ToolList> {
-    return (yield* this.#lists.read(reading, JSON.stringify(tools), 0))?.list ?? noTools();
+    // Of one that is nested too deeply to write, the name is kept.
+    const texts = tools.map((tool) => stringify(tool) ?? JSON.stringify({ name: string(tool.name) }));
+    return (yield* this.#lists.read(reading, `[${texts.join()}]`, 0))?.list ?? noTools();
   }
 }
 

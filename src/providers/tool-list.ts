@@ -2,7 +2,7 @@ import type { Catalogue, CatalogueTool } from "../measure/catalogue.js";
 import { uniqueBy } from "../measure/collections.js";
 import { bareTool, type Tool, toolId, WHOLE_SERVER } from "../measure/tool.js";
 import { digest, mcpToolOf } from "./identity.js";
-import type { Json } from "./json.js";
+import { type Json, stringify } from "./json.js";
 import type { Offer } from "./reader.js";
 import { showsSignOfRole } from "./role-signs.js";
 import { type ArgumentCheck, argumentCheck } from "./schema.js";
@@ -18,7 +18,8 @@ export interface CatalogueRecord {
 }
 
 export function definitionJson({ name, server, description, schema }: Offer): string {
-  return JSON.stringify({ name, server, description, schema });
+  // A schema that is nested too deeply to write must not cost the agent every call that offers its tool.
+  return stringify({ name, server, description, schema }) ?? JSON.stringify({ name, server, description });
 }
 
 export function tokensIn(definition: string): number {

@@ -20,6 +20,8 @@ const name = z
 const id = name.min(1);
 const hash = z.string().regex(/^[\da-f]{16}$/, { error: "expected 16 hexadecimal digits", abort: true });
 const count = z.int().min(0);
+/** A sum of what a provider claimed, which may pass the safe integers. Such a one is left out of the figures. */
+const tokens = z.union([count, z.number().gt(Number.MAX_SAFE_INTEGER)]);
 const time = count.max(END_OF_TIME);
 const position = count.max(positionAt(END_OF_TIME));
 const flag = z.literal(true).optional();
@@ -114,7 +116,7 @@ export const exchange = z.object({
   mentions: z.array(mention).optional(),
   awaiting: flag,
   queued: flag,
-  usage: z.object({ input: count, output: count, cacheRead: count, cacheWrite: count }),
+  usage: z.object({ input: tokens, output: tokens, cacheRead: tokens, cacheWrite: tokens }),
   skipped: count.optional(),
 }) satisfies z.ZodType<Exchange>;
 
