@@ -1,7 +1,8 @@
 import type { Kysely } from "kysely";
-import { up as initial, type Traits } from "./0001-initial.js";
+import { up as initial } from "./0001-initial.js";
 import { up as notices } from "./0002-notices.js";
 import { up as reviews } from "./0003-reviews.js";
+import { up as compact, type Storage as Traits } from "./0004-compact.js";
 
 export type { Traits };
 
@@ -10,4 +11,5 @@ export const MIGRATIONS: { name: string; up: (db: Kysely<unknown>, traits: Trait
   { name: "0001-initial", up: initial },
   { name: "0002-notices", up: notices },
   { name: "0003-reviews", up: reviews },
+  { name: "0004-compact", up: compact },
 ];

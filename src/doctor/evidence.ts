@@ -5,6 +5,7 @@ import { timeAt } from "../measure/order.js";
 import type { Report } from "../measure/report.js";
 import { toolId } from "../measure/tool.js";
 import type { TurnRecord } from "../measure/turn.js";
+import { PACKED, unpackRows } from "../store/bodies.js";
 import { type NoticeTotal, selectNotices } from "../store/notices.js";
 import { selectUnjoined } from "../store/queries.js";
 import { positionsOf, selectTotals } from "../store/rollups.js";
@@ -68,7 +69,7 @@ export async function gather(workspace: Workspace, scope: Scope, hasNotices: boo
     probes: new Totals(await selectTotals(db, { ...scope, probes: true }, false)),
     everything: new Totals(await selectTotals(db, { probes: false }, false)),
     latestCalls: await latestCalls(db, scope),
-    lastTurnAt: last && timeAt(decode<TurnRow>(last.body).position),
+    lastTurnAt: last && timeAt(last.position),
     samples,
     unjoined: await selectUnjoined(db, scope),
     notices: hasNotices ? await selectNotices(db, scope.from) : undefined,
@@ -78,18 +79,18 @@ export async function gather(workspace: Workspace, scope: Scope, hasNotices: boo
 async function latestCalls(db: Db, scope: Scope): Promise<Exchange[]> {
   const rows = await db
     .selectFrom("toolsight_exchanges")
-    .select("body")
+    .select(PACKED)
     .where("position", ">=", positionsOf(scope)[0])
     .orderBy("position", "desc")
     .limit(CALLS_EXAMINED)
     .execute();
-  const calls = rows.map(({ body }) => decode<Exchange>(body));
+  const calls = await unpackRows<Exchange>(db, rows);
   return calls.filter(({ agent, probe }) => !probe && agent === (scope.agent ?? agent));
 }
 
 async function sampleOf(workspace: Workspace, scope: Scope & { agent: string }): Promise<Sample> {
   const newest = newestTurns(workspace.db, { ...scope, probes: false }).limit(TURNS_EXAMINED);
-  const rows = (await newest.execute()).map(({ body }) => decode<TurnRow>(body));
+  const rows = await unpackRows<TurnRow>(workspace.db, await newest.execute());
   const turns = rows.map(await workspace.assembler(rows));
 
   const called = turns.flatMap(({ calls, reach }) => calls.flatMap(({ tool }) => reach.entry(toolId(tool)) ?? []));

@@ -1,4 +1,4 @@
-import { type CountName, subjectOf, type Tally, type Total } from "./tally.js";
+import { type CountName, type Tally, type Total } from "./tally.js";
 
 /** What rests on a verdict, and so is counted once for each basis that holds the turn. */
 const BY_BASIS = new Set<CountName>(["outcome", "steered", "noTool", "lookalike"]);
@@ -14,15 +14,30 @@ const PLAIN = new Set<CountName>([
 
 /** A tally as counters see it. Here `evidence` names a basis: `known` is labelled, and `none` is assumed or no basis. */
 export function asCounters({ slice, counts }: Tally): Total[] {
-  const base = { ...slice, mode: "", catalogue: "" };
   // A partial turn may yet become part of another, and would then have been counted twice.
   if (slice.probe || counts.some(([name, subject]) => name === "signal" && subject === "partialTurns")) return [];
-  return counts.flatMap(([name, subject, value]): Total[] => {
+  const { agent, model } = slice;
+  const totals: Total[] = [];
+  for (const [name, given, value] of counts) {
+    if (!BY_BASIS.has(name) && !PLAIN.has(name)) continue;
     // A turn that newer definitions tally is still the same turn.
-    const total: Total = { ...base, evidence: "none", name, subject: name === "turns" ? "" : subject, value };
-    if (BY_BASIS.has(name) && slice.evidence === "known") return [total, { ...total, evidence: "known" }];
-    return BY_BASIS.has(name) || PLAIN.has(name) ? [total] : [];
-  });
+    const subject = name === "turns" ? "" : given;
+    // Spelt out, since a spread here took a fifth of a write's time.
+    const total: Total = {
+      agent,
+      model,
+      mode: "",
+      catalogue: "",
+      evidence: "none",
+      probe: false,
+      name,
+      subject,
+      value,
+    };
+    totals.push(total);
+    if (BY_BASIS.has(name) && slice.evidence === "known") totals.push({ ...total, evidence: "known" });
+  }
+  return totals;
 }
 
 /**
@@ -30,13 +45,22 @@ export function asCounters({ slice, counts }: Tally): Total[] {
  * remembers what it was counted for in excess, in case a label is withdrawn and sent again.
  */
 export function advance(before: Total[], now: Total[]): { firstSeen: Total[]; overcounted: Total[] } {
-  const keyOf = ({ evidence, name, subject }: Total): string => subjectOf(evidence, name, subject);
-  const highest = new Map(before.toSorted((a, b) => a.value - b.value).map((total) => [keyOf(total), total]));
-  const current = new Map(now.map((total) => [keyOf(total), total.value]));
-  return {
-    firstSeen: now
-      .map((total) => ({ ...total, value: total.value - (highest.get(keyOf(total))?.value ?? 0) }))
-      .filter(({ value }) => value > 0),
-    overcounted: [...highest.values()].filter((total) => total.value > (current.get(keyOf(total)) ?? 0)),
-  };
+  if (before.length === 0) return { firstSeen: now.filter(({ value }) => value > 0), overcounted: [] };
+  // A turn has a dozen counters, which are quicker to search than to key.
+  const most = (totals: Total[], { evidence, name, subject }: Total): Total | undefined =>
+    totals.reduce<Total | undefined>(
+      (best, it) =>
+        it.name === name && it.subject === subject && it.evidence === evidence && it.value >= (best?.value ?? 0)
+          ? it
+          : best,
+      undefined,
+    );
+  const firstSeen: Total[] = [];
+  for (const total of now) {
+    const value = total.value - (most(before, total)?.value ?? 0);
+    if (value > 0) firstSeen.push(value === total.value ? total : { ...total, value });
+  }
+  const isExcess = (total: Total): boolean =>
+    total.value > (most(now, total)?.value ?? 0) && most(before, total) === total;
+  return { firstSeen, overcounted: before.filter(isExcess) };
 }

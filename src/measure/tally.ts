@@ -106,7 +106,12 @@ export interface Total extends Slice {
 
 /** Names hold no control characters, so a tab can join the parts of a subject. */
 export function subjectOf(...parts: (string | number | Tool | undefined)[]): string {
-  return parts.map((part) => (typeof part === "object" ? toolId(part) : (part ?? ""))).join("\t");
+  let subject: string | undefined;
+  for (const part of parts) {
+    const text = typeof part === "object" ? toolId(part) : String(part ?? "");
+    subject = subject === undefined ? text : `${subject}\t${text}`;
+  }
+  return subject ?? "";
 }
 
 export function partsOf(subject: string): string[] {
@@ -118,18 +123,19 @@ const MAX_COUNT = 1e10;
 
 /** Adds up counts of the same name and subject, and keeps no zeros. */
 export class Counter {
-  readonly #counts = new Map<string, Count>();
+  readonly counts: Count[] = [];
+  readonly #byName = new Map<CountName, Map<string, Count>>();
 
   add(name: CountName, subject = "", value: number | boolean = 1): void {
     if (!value || Number(value) > MAX_COUNT) return;
-    const key = subjectOf(name, subject);
-    const count = this.#counts.get(key);
-    if (count) count[2] += Number(value);
-    else this.#counts.set(key, [name, subject, Number(value)]);
-  }
-
-  get counts(): Count[] {
-    return [...this.#counts.values()];
+    let named = this.#byName.get(name);
+    if (!named) this.#byName.set(name, (named = new Map()));
+    let count = named.get(subject);
+    if (!count) {
+      named.set(subject, (count = [name, subject, 0]));
+      this.counts.push(count);
+    }
+    count[2] += Number(value);
   }
 }
 
@@ -138,8 +144,10 @@ export function sumTotals(totals: Iterable<Total>): Total[] {
   const sums = new Map<string, Total>();
   for (const total of totals) {
     const { agent, model, mode, catalogue, evidence, probe, name, subject } = total;
-    const key = subjectOf(agent, model, mode, catalogue, evidence, Number(probe), name, subject);
-    sums.set(key, { ...total, value: total.value + (sums.get(key)?.value ?? 0) });
+    const key = `${agent}\t${model}\t${mode}\t${catalogue}\t${evidence}\t${probe}\t${name}\t${subject}`;
+    const sum = sums.get(key);
+    if (sum) sum.value += total.value;
+    else sums.set(key, { ...total });
   }
   return [...sums.values()];
 }

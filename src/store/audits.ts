@@ -3,7 +3,8 @@ import { type Audit, type Frame, type Kind, Lottery, type Placed } from "../meas
 import { auditedTally, awaitsAnswer, isUnrated } from "../measure/estimate.js";
 import { TAG } from "../measure/tags.js";
 import { type Turn, viewOf } from "../measure/view.js";
-import { RollupChanges } from "./rollups.js";
+import { storeTurns } from "./derive.js";
+import { RollupChanges } from "./rollup-changes.js";
 import { selectAudits } from "./samples.js";
 import { type Db, inChunks, type MemberRow } from "./schema.js";
 import type { TurnRow, Workspace } from "./workspace.js";
@@ -94,22 +95,16 @@ async function takeFrom(
  */
 async function countInFull(workspace: Workspace, ids: string[], answeredOnly: boolean): Promise<Set<string>> {
   const changes = new RollupChanges();
-  const counted = new Set<string>();
+  const counted: TurnRow[] = [];
   for (const row of await workspace.turns.load(ids)) {
-    const { id, position, tally } = row;
+    const { position, tally } = row;
     if (!tally || (answeredOnly && (awaitsAnswer(tally) || isUnrated(tally)))) continue;
-    const shard = workspace.shardOf(id);
-    changes.addAudited(shard, position, auditedTally(tally), 1);
-    counted.add(id);
-    const body = JSON.stringify(Object.assign(row, { audited: true }));
-    await workspace.db
-      .updateTable("toolsight_turns")
-      .set({ body })
-      .where((eb) => eb.and({ shard, id }))
-      .execute();
+    changes.addAudited(position, auditedTally(tally), 1);
+    counted.push(Object.assign(row, { audited: true }));
   }
+  await storeTurns(workspace, await workspace.judge(counted));
   await changes.write(workspace.db);
-  return counted;
+  return new Set(counted.map(({ id }) => id));
 }
 
 export async function recountInFull(workspace: Workspace): Promise<void> {

@@ -7,11 +7,12 @@ import { tagsOf } from "../measure/tags.js";
 import { DEFINITIONS, type Total } from "../measure/tally.js";
 import { toolId } from "../measure/tool.js";
 import { outcomeOf } from "../measure/view.js";
+import { packRows } from "./bodies.js";
 import { regroup } from "./grouping.js";
 import { join, labelsNaming } from "./joining.js";
 import { link } from "./linking.js";
-import { RollupChanges } from "./rollups.js";
-import { inChunks, type Tables } from "./schema.js";
+import { RollupChanges } from "./rollup-changes.js";
+import { inChunks } from "./schema.js";
 import { TagChanges } from "./tags.js";
 import type { JudgedTurn, TurnRow, Workspace } from "./workspace.js";
 
@@ -20,16 +21,12 @@ export async function deriveFromExchanges(workspace: Workspace, fresh: Exchange[
   const changes = new RollupChanges();
   const firstSeen = fresh.flatMap((exchange) => {
     const tally = tallyExchange(exchange);
-    workspace.exchanges.set(exchange);
-    changes.add(workspace.shardOf(exchange.id), exchange.position, tally, 1);
+    workspace.welcome(exchange);
+    changes.add(exchange.position, tally, 1);
     return asCounters(tally);
   });
 
-  const moves = await link(
-    workspace,
-    fresh.filter(({ failure }) => failure === undefined),
-  );
-  const { touched, absorbed, references } = await regroup(workspace, moves);
+  const { touched, absorbed, references } = await regroup(workspace, await link(workspace, fresh));
   const relabelled = await join(workspace, await labelsNaming(workspace.db, references));
   await remove(workspace, absorbed, changes);
   return [...firstSeen, ...(await retally(workspace, [...touched, ...relabelled], changes))];
@@ -50,7 +47,7 @@ async function remove(workspace: Workspace, rows: TurnRow[], changes: RollupChan
   const tags = new TagChanges();
   for (const row of rows) {
     const shard = workspace.shardOf(row.id);
-    if (row.tally) changes.add(shard, row.position, row.tally, -1);
+    if (row.tally) changes.add(row.position, row.tally, -1);
     tags.set(shard, row, []);
   }
   await tags.write(workspace);
@@ -68,17 +65,17 @@ async function remove(workspace: Workspace, rows: TurnRow[], changes: RollupChan
 /** Subtracts what each turn last added, and adds what it comes to now. */
 async function retally(workspace: Workspace, ids: string[], changes: RollupChanges): Promise<Total[]> {
   const firstSeen: Total[] = [];
-  const rows: Tables["toolsight_turns"][] = [];
   const tags = new TagChanges();
-  for (const { row, turn, assessment } of await workspace.judge(await workspace.turns.load(ids))) {
+  const judged = await workspace.judge(await workspace.turns.load(ids));
+  for (const { row, turn, assessment } of judged) {
     const { id, position, tally: former } = row;
     const shard = workspace.shardOf(id);
     const tally = tallyTurn(turn, assessment);
-    if (former) changes.add(shard, position, former, -1);
-    changes.add(shard, position, tally, 1);
+    if (former) changes.add(position, former, -1);
+    changes.add(position, tally, 1);
     if (row.audited && former) {
-      changes.addAudited(shard, position, auditedTally(former), -1);
-      changes.addAudited(shard, position, auditedTally(tally), 1);
+      changes.addAudited(position, auditedTally(former), -1);
+      changes.addAudited(position, auditedTally(tally), 1);
     }
 
     const counted = advance([...(former ? asCounters(former) : []), ...(row.overcounted ?? [])], asCounters(tally));
@@ -86,11 +83,24 @@ async function retally(workspace: Workspace, ids: string[], changes: RollupChang
     const overcounted = counted.overcounted.length > 0 ? counted.overcounted : undefined;
     announce(workspace, { row, turn, assessment });
     tags.set(shard, Object.assign(row, { tally, definitions: DEFINITIONS, overcounted }), tagsOf(turn, assessment));
-    const body = JSON.stringify(row);
-    const { agent, probe } = tally.slice;
-    rows.push({ shard, id, position, agent, probe: Number(probe), outcome: outcomeOf(assessment) ?? "", body });
   }
 
+  await storeTurns(workspace, judged);
+  await changes.write(workspace.db);
+  await tags.write(workspace);
+  return firstSeen;
+}
+
+/** Writes turns as they stand, each with its tally. */
+export async function storeTurns(workspace: Workspace, judged: JudgedTurn[]): Promise<void> {
+  const items = judged.map(({ row, turn, assessment }) => {
+    const outcome = outcomeOf(assessment) ?? "";
+    return { row, json: JSON.stringify(row), catalogues: turn.reach.atStart, first: turn.first, outcome };
+  });
+  const rows = (await packRows(workspace.db, "turn", items)).map(({ row: { id, position }, first, outcome, body }) => {
+    const { agent, probe = false } = first;
+    return { shard: workspace.shardOf(id), id, position, agent, probe: Number(probe), outcome, body };
+  });
   await inChunks(rows, (chunk) =>
     workspace.db
       .insertInto("toolsight_turns")
@@ -102,9 +112,6 @@ async function retally(workspace: Workspace, ids: string[], changes: RollupChang
       )
       .execute(),
   );
-  await changes.write(workspace.db);
-  await tags.write(workspace);
-  return firstSeen;
 }
 
 /** Notes a labelled verdict that has changed. The row remembers it, so that it is told once whoever writes next. */

@@ -1,24 +1,37 @@
 import type { Catalogue } from "../measure/catalogue.js";
-import { groupBy, uniqueBy } from "../measure/collections.js";
+import { flatMap, groupBy, uniqueBy } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
 import { byRevision, type Revision } from "../measure/label.js";
 import { digest } from "../providers/identity.js";
 import type { CatalogueRecord } from "../providers/tool-list.js";
 import { redactKeys } from "../support/redact.js";
+import { PACKED, packRows, unpackRows } from "./bodies.js";
 import { type Db, decode, inChunks } from "./schema.js";
+import type { Workspace } from "./workspace.js";
 
 const MAX_CACHED_TOOLS = 200_000;
 
 /** Returns the exchanges that the store did not have. */
-export async function insertExchanges(db: Db, bodies: string[]): Promise<Exchange[]> {
+export async function insertExchanges(workspace: Workspace, bodies: string[]): Promise<Exchange[]> {
   const offered = uniqueBy(
     bodies.map((body) => ({ body, exchange: decode<Exchange>(body) })),
     ({ exchange }) => exchange.id,
   );
-  const inserted = await inChunks(offered, (chunk) =>
-    db
+  const catalogues = await workspace.catalogues(flatMap(offered, ({ exchange }) => exchange.catalogues));
+  const packed = await packRows(
+    workspace.db,
+    "exchange",
+    offered.map(({ body, exchange }) => ({
+      row: exchange,
+      json: body,
+      catalogues: exchange.catalogues.map((id) => catalogues.get(id)),
+    })),
+  );
+  const rows = packed.map(({ row: { id, position }, body }) => ({ id, position, body }));
+  const inserted = await inChunks(rows, (chunk) =>
+    workspace.db
       .insertInto("toolsight_exchanges")
-      .values(chunk.map(({ body, exchange: { id, position } }) => ({ id, position, body })))
+      .values(chunk)
       .onConflict((conflict) => conflict.doNothing())
       .returning("id")
       .execute(),
@@ -28,8 +41,7 @@ export async function insertExchanges(db: Db, bodies: string[]): Promise<Exchang
 }
 
 export async function selectExchanges(db: Db, ids: string[]): Promise<Exchange[]> {
-  const rows = await db.selectFrom("toolsight_exchanges").select("body").where("id", "in", ids).execute();
-  return rows.map(({ body }) => decode<Exchange>(body));
+  return unpackRows(db, await db.selectFrom("toolsight_exchanges").select(PACKED).where("id", "in", ids).execute());
 }
 
 export async function insertCatalogues(db: Db, records: CatalogueRecord[]): Promise<void> {

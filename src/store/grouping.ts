@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
+import { flatMap } from "../measure/collections.js";
 import { hasMentions } from "../measure/inference.js";
 import { intoTurns, type Members } from "../measure/lineage.js";
 import { byPosition } from "../measure/order.js";
+import { TAG } from "../measure/tags.js";
 import { referencesOf } from "../measure/turn.js";
 import type { Move } from "./linking.js";
-import { type Db, inChunks, type PlacementRow, type ReferenceRow } from "./schema.js";
-import type { TurnRow, Workspace } from "./workspace.js";
+import { deleteLookups, insertLookups, KEY, lookup } from "./lookups.js";
+import type { LookupRow } from "./schema.js";
+import { type Placement, placementsOf, type TurnRow, type Workspace } from "./workspace.js";
 
 export interface Regrouping {
   /** Turns whose figures may have changed. */
@@ -19,77 +22,83 @@ export interface Regrouping {
 /** Brings turns into line with the new links between exchanges. */
 export async function regroup(workspace: Workspace, moves: Move[]): Promise<Regrouping> {
   const { placements, turns, exchanges } = workspace;
-  const affected = moves.flatMap(({ exchange, previous }) =>
+  const affected = flatMap(moves, ({ exchange, previous }) =>
     exchange.opens ? [exchange.id] : [exchange.id, previous],
   );
   const before = await turns.load((await placements.load(affected)).map((placement) => placement.turn_id));
   const members = await exchanges.load([
-    ...before.flatMap((row) => row.exchanges),
+    ...flatMap(before, (row) => row.exchanges),
     ...moves.map((move) => move.exchange.id),
   ]);
-  await placements.load(members.map(({ id }) => id));
-  const formerReferences = before.flatMap((row) => referenceRows(workspace.membersOf(row)));
+  const former = new Map(flatMap(before, placementsOf).map((placement) => [placement.exchange_id, placement]));
+  const formerGroups = before.map((row) => workspace.membersOf(row));
 
   const moved = new Map(moves.map(({ exchange, previous }) => [exchange.id, previous]));
-  const previousOf = (id: string): string => moved.get(id) ?? placements.get(id)?.previous_id ?? "";
+  const previousOf = (id: string): string => moved.get(id) ?? former.get(id)?.previous_id ?? "";
   const groups = intoTurns(members, (id) => previousOf(id) || undefined);
-  await place(workspace, groups, previousOf);
 
   const ids = new Set(groups.map(([first]) => first.id));
   const absorbed = before.filter(({ id }) => !ids.has(id));
   for (const { id } of absorbed) turns.delete(id);
-  for (const group of groups) {
-    const [{ id, position }] = group;
-    const row = turns.get(id) ?? { id, position, labels: [] };
-    // Whatever the turn inherits now is handed to it again by the turn before.
-    turns.set({
-      ...row,
-      exchanges: group.map((exchange) => exchange.id),
-      ...(moved.has(id) && { inherited: undefined }),
-    });
-  }
+  const rows = groups.map((group): TurnRow => {
+    const [{ id, position, opens, parent, catalogues }] = group;
+    const own = group.map((exchange) => exchange.id);
+    return {
+      ...(turns.get(id) ?? { id, position, labels: [] }),
+      exchanges: own,
+      previous: own.map(previousOf),
+      secondary: opens && parent === undefined && catalogues.length > 0 ? undefined : true,
+      // Whatever the turn inherits now is handed to it again by the turn before.
+      inherited: moved.has(id) ? undefined : turns.get(id)?.inherited,
+    };
+  });
+  for (const row of rows) turns.set(row);
+  await place(workspace, rows, former);
 
-  // A turn decides whether the one before it was abandoned, or was redirected.
-  const openers = groups.flatMap(([first]) => (first.opens ? [previousOf(first.id)] : []));
-  const neighbours = await placements.load([...openers, ...moves.map((move) => move.formerPrevious)]);
-  const touched = new Set([...ids, ...neighbours.map((placement) => placement.turn_id)]);
-  // An answer to the agent's question can settle that for the turn before that one too.
-  if (members.some((exchange) => hasMentions(exchange, true))) {
-    const questions = await placements.load(neighbours.map((placement) => placement.turn_id));
-    for (const { turn_id } of await placements.load(questions.map((it) => it.previous_id))) touched.add(turn_id);
-  }
+  const touched = new Set([...ids, ...(await turnsBefore(workspace, rows, moves))]);
   await handDown(workspace, touched);
-
-  const references = await replaceReferences(workspace.db, formerReferences, groups.flatMap(referenceRows));
-  return { touched, absorbed, references };
+  return { touched, absorbed, references: changedReferences(formerGroups, groups) };
 }
 
-async function place(
-  { db, placements }: Workspace,
-  groups: Members[],
-  previousOf: (id: string) => string,
-): Promise<void> {
-  const changed = groups
-    .flatMap((group) =>
-      group.map(({ id }): PlacementRow => ({ exchange_id: id, previous_id: previousOf(id), turn_id: group[0].id })),
-    )
-    .filter((row) => {
-      const former = placements.get(row.exchange_id);
-      return former?.previous_id !== row.previous_id || former.turn_id !== row.turn_id;
-    });
-  for (const row of changed) placements.set(row);
-  await inChunks(changed, (chunk) =>
-    db
-      .insertInto("toolsight_placements")
-      .values(chunk)
-      .onConflict((conflict) =>
-        conflict.column("exchange_id").doUpdateSet((eb) => ({
-          previous_id: eb.ref("excluded.previous_id"),
-          turn_id: eb.ref("excluded.turn_id"),
-        })),
-      )
-      .execute(),
-  );
+async function place({ db, placements }: Workspace, rows: TurnRow[], former: Map<string, Placement>): Promise<void> {
+  const [gone, added]: [LookupRow[], LookupRow[]] = [[], []];
+  for (const placement of flatMap(rows, placementsOf)) {
+    placements.set(placement);
+    const { exchange_id: id, turn_id: now } = placement;
+    const then = former.get(id)?.turn_id ?? id;
+    if (then === now) continue;
+    if (then !== id) gone.push(lookup(KEY.turn(id), 0, then));
+    if (now !== id) added.push(lookup(KEY.turn(id), 0, now));
+  }
+  await deleteLookups(db, gone);
+  await insertLookups(db, added);
+}
+
+/** A turn decides whether the one before it was abandoned, or was redirected. Returns those that this may concern. */
+async function turnsBefore(workspace: Workspace, rows: TurnRow[], moves: Move[]): Promise<string[]> {
+  const { placements, turns } = workspace;
+  const turnsOf = async (ids: string[]): Promise<TurnRow[]> =>
+    turns.load((await placements.load(ids)).map(({ turn_id }) => turn_id));
+  const openers = rows.filter((row) => workspace.membersOf(row)[0].opens);
+  const relinked = moves.flatMap(({ formerPrevious }) => formerPrevious ?? []);
+  const neighbours = await turnsOf([...openers.map(({ previous }) => previous[0] ?? ""), ...relinked]);
+
+  // For speed: most turns only grow, at the end of their conversation, and say nothing of a turn that called a tool.
+  const followersOf = await workspace.followers(rows);
+  const tells = (row: TurnRow): boolean =>
+    followersOf(row).length > 0 || workspace.membersOf(row).some(({ mentions, context }) => mentions ?? context);
+  const concerned =
+    relinked.length > 0
+      ? neighbours
+      : [
+          ...neighbours.filter(({ tags }) => tags?.includes(TAG.emptyHanded)),
+          ...(await turnsOf(openers.filter(tells).map(({ previous }) => previous[0] ?? ""))),
+        ];
+
+  // An answer to the agent's question can settle that for the turn before that one too.
+  const answers = rows.some((row) => workspace.membersOf(row).some((exchange) => hasMentions(exchange, true)));
+  const earlier = answers ? await turnsOf(concerned.map(({ previous }) => previous[0] ?? "")) : [];
+  return [...concerned, ...earlier].map(({ id }) => id);
 }
 
 /** Where the provider holds the history, what a turn loaded is at hand in the next, and so on down the line. */
@@ -117,34 +126,8 @@ async function handDown(workspace: Workspace, touched: Set<string>): Promise<voi
   }
 }
 
-function referenceRows(members: Members): ReferenceRow[] {
-  const [{ id, position, opens, parent, catalogues }] = members;
-  const kind = opens && parent === undefined && catalogues.length > 0 ? "turn" : "secondary_turn";
-  return [...referencesOf(members)].map((reference) => ({ reference, kind, target: id, position }));
-}
-
-async function replaceReferences(db: Db, former: ReferenceRow[], current: ReferenceRow[]): Promise<Set<string>> {
-  const without = (rows: ReferenceRow[], others: ReferenceRow[]): ReferenceRow[] => {
-    const keys = new Set(others.map((row) => `${row.reference}\t${row.target}`));
-    return rows.filter((row) => !keys.has(`${row.reference}\t${row.target}`));
-  };
-  const [gone, added] = [without(former, current), without(current, former)];
-  for (const { reference, kind, target } of gone) {
-    await db
-      .deleteFrom("toolsight_references")
-      .where((eb) => eb.and({ reference, kind, target }))
-      .execute();
-  }
-  await insertReferences(db, added);
-  return new Set([...gone, ...added].map(({ reference }) => reference));
-}
-
-export async function insertReferences(db: Db, rows: ReferenceRow[]): Promise<void> {
-  await inChunks(rows, (chunk) =>
-    db
-      .insertInto("toolsight_references")
-      .values(chunk)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute(),
-  );
+/** The references of each exchange that is new, or is in another turn than before. */
+function changedReferences(former: Members[], current: Members[]): Set<string> {
+  const turnOf = new Map(flatMap(former, (group) => group.map(({ id }) => [id, group[0].id] as const)));
+  return referencesOf(flatMap(current, (group) => group.filter(({ id }) => turnOf.get(id) !== group[0].id)));
 }

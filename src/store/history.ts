@@ -1,13 +1,13 @@
 import { groupBy, isDefined } from "../measure/collections.js";
 import { estimateOf, sampleOf } from "../measure/estimate.js";
-import { partsOf, subjectOf, type Total } from "../measure/tally.js";
+import { partsOf, subjectOf } from "../measure/tally.js";
 import { DAY, HOUR } from "../measure/time.js";
 import type { History } from "../watch/detect.js";
 import type { Estimates } from "../watch/estimates.js";
 import { commonest, USUAL } from "../watch/overview.js";
 import { LOOKBACK, Reading, stretchesUntil } from "../watch/readings.js";
 import { type ServerSizes, serverSizes } from "../watch/servers.js";
-import { SECTION } from "./rollups.js";
+import { type BucketTotal, SECTION, selectCounts } from "./rollups.js";
 import { selectSample } from "./samples.js";
 import type { Db } from "./schema.js";
 import type { Workspace } from "./workspace.js";
@@ -17,27 +17,21 @@ const MAX_TOOLS_TESTED = 200;
 /** Turns with a rarer set of tools than these say nothing about servers. */
 const MAX_LISTS = 64;
 
-interface Row extends Pick<Total, "agent" | "model" | "name" | "subject" | "value"> {
-  bucket: number;
-  grain: number;
-  probe: number;
-}
+type Row = BucketTotal & { grain: number };
 
 async function selectRows(db: Db, now: number, section: number, subjects?: string[]): Promise<Row[]> {
-  const columns = ["grain", "bucket", "probe", "agent", "model", "name", "subject"] as const;
-  const rows: Row[][] = [];
-  for (const { grain, from, to } of subjects?.length === 0 ? [] : stretchesUntil(now)) {
-    const query = db
-      .selectFrom("toolsight_rollups")
-      .select(columns)
-      .select((eb) => eb.fn.sum<number>("value").as("value"))
-      .where((eb) => eb.and({ grain: grain / 1000, section }))
-      .where("bucket", ">=", from)
-      .where("bucket", "<", to)
-      .groupBy(columns);
-    rows.push(await (subjects ? query.where("subject", "in", subjects) : query).execute());
+  const [wanted, tools] = [new Set(subjects), new Set(subjects?.map((subject) => partsOf(subject).at(-1)))];
+  const rows: Row[] = [];
+  for (const stretch of subjects?.length === 0 ? [] : stretchesUntil(now)) {
+    for (const total of await selectCounts(db, {
+      ...stretch,
+      section,
+      tail: subjects && ((tool) => tools.has(tool)),
+    })) {
+      if (!subjects || wanted.has(total.subject)) rows.push(Object.assign(total, { grain: stretch.grain }));
+    }
   }
-  return rows.flat();
+  return rows;
 }
 
 /** What the checks read, for each agent as `shown` names it. */
@@ -57,19 +51,19 @@ export async function selectHistories(
   const estimatesOf = await estimateFinder(workspace, now);
   const histories = new Map<string, History>();
   for (const [agent, own] of groupBy(rows, (row) => shown(row.agent))) {
-    const readings = (probe: number): Reading[] =>
+    const readings = (probe: boolean): Reading[] =>
       [
         ...groupBy(
           own.filter((row) => row.probe === probe),
           ({ bucket }) => bucket,
         ),
       ]
-        .map(([from, group]) => new Reading({ from, to: from + 1000 * (group[0]?.grain ?? 0) }, group))
+        .map(([from, group]) => new Reading({ from, to: from + (group[0]?.grain ?? 0) }, group))
         .sort((a, b) => a.from - b.from);
     const sizes = await selectSizes(workspace, own);
     histories.set(agent, {
-      traffic: readings(0),
-      probes: readings(1),
+      traffic: readings(false),
+      probes: readings(true),
       sizesOf: (lists) => sizes.get(lists),
       estimates: estimatesOf((each) => shown(each) === agent),
     });

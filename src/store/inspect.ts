@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { sql } from "kysely";
+import { carryingFrom } from "./carry-over.js";
 import { Database } from "./database.js";
 import { CatalogueCache } from "./facts.js";
+import { readFormer } from "./former-copy.js";
 import { IN_MEMORY, isPostgres } from "./location.js";
 import { migrationsIn } from "./migrate.js";
 import { postgresEngine } from "./postgres.js";
@@ -28,6 +30,9 @@ export async function inspect<T>(
       const { rows } = await sql.raw(engine.findStore).execute(db);
       if (rows.length === 0) return undefined;
       const migrations = await migrationsIn(db);
+      if (!migrations.has("0004-compact")) return readFormer(db, migrations, (copy) => work(copy, migrations));
+      if ((await carryingFrom(db)) !== undefined)
+        throw new Error("its upgrade is not finished; wait for it, or run toolsight report on it once");
       return work(new Workspace(db, await selectShards(db), new CatalogueCache()), migrations);
     });
   } finally {

@@ -1,40 +1,42 @@
-import { groupBy } from "../measure/collections.js";
+import { isDefined } from "../measure/collections.js";
 import { type Label, turnsMeant } from "../measure/label.js";
-import { insertReferences } from "./grouping.js";
+import { selectLookups, targetsOf } from "./lookups.js";
 import { type Db, inChunks, type LabelStateRow } from "./schema.js";
-import type { Workspace } from "./workspace.js";
+import type { TurnRow, Workspace } from "./workspace.js";
 
-/** The ids of the labels that ever named one of these references. */
+/** The ids of the standing labels that name one of these references. */
 export async function labelsNaming(db: Db, references: Iterable<string>): Promise<string[]> {
   const rows = await inChunks(references, (chunk) =>
-    db
-      .selectFrom("toolsight_references")
-      .select("target")
-      .where("reference", "in", chunk)
-      .where("kind", "=", "label")
-      .execute(),
+    db.selectFrom("toolsight_label_states").select("id").where("reference", "in", chunk).execute(),
   );
-  return [...new Set(rows.map(({ target }) => target))];
+  return rows.map(({ id }) => id);
+}
+
+/** Returns the function that gives the turns which bear one of `references`. */
+export async function turnsNamedBy(
+  { db, placements, turns }: Workspace,
+  references: string[],
+): Promise<(reference: string) => TurnRow[]> {
+  const found = await selectLookups(db, "reference", references);
+  await turns.load((await placements.load([...references, ...targetsOf(found)])).map(({ turn_id }) => turn_id));
+  return (reference) => {
+    const exchanges = [reference, ...(found.get(reference) ?? []).map(({ target }) => target)];
+    const ids = new Set(exchanges.map((id) => placements.get(id)?.turn_id ?? ""));
+    return [...ids].map((id) => turns.get(id)).filter(isDefined);
+  };
 }
 
 /** Returns the function that tells which turns each of `labels` may mean. */
-export async function turnFinder(db: Db, labels: Label[]): Promise<(label: Label) => string[]> {
-  const rows = await inChunks(new Set(labels.map(({ reference }) => reference)), (chunk) =>
-    db
-      .selectFrom("toolsight_references")
-      .selectAll()
-      .where("reference", "in", chunk)
-      .where("kind", "!=", "label")
-      .execute(),
+export async function turnFinder(workspace: Workspace, labels: Label[]): Promise<(label: Label) => string[]> {
+  const named = await turnsNamedBy(
+    workspace,
+    labels.map(({ reference }) => reference),
   );
-  const byReference = groupBy(rows, ({ reference }) => reference);
-  return (label) => {
-    const bearers = byReference.get(label.reference) ?? [];
-    return turnsMeant(
+  return (label) =>
+    turnsMeant(
       label,
-      bearers.map(({ target, position, kind }) => ({ id: target, position, secondary: kind !== "turn" })),
+      named(label.reference).map(({ id, position, secondary = false }) => ({ id, position, secondary })),
     );
-  };
 }
 
 /** Takes each label off its turn and puts it on the one that it means now. Returns the turns concerned. */
@@ -44,7 +46,7 @@ export async function join(workspace: Workspace, ids: string[]): Promise<string[
     db.deleteFrom("toolsight_label_states").where("id", "in", chunk).returning(["id", "turn_id"]).execute(),
   );
   const labels = await workspace.labels.load(ids);
-  const turnsOf = await turnFinder(db, labels);
+  const turnsOf = await turnFinder(workspace, labels);
   const states = labels.map((label): LabelStateRow => {
     const [turn, other] = turnsOf(label);
     const status = turn === undefined ? "pending" : other === undefined ? "joined" : "ambiguous";
@@ -52,10 +54,6 @@ export async function join(workspace: Workspace, ids: string[]): Promise<string[
     return { id, reference, position, status, turn_id: status === "joined" ? (turn ?? "") : "" };
   });
   await inChunks(states, (chunk) => db.insertInto("toolsight_label_states").values(chunk).execute());
-  await insertReferences(
-    db,
-    states.map(({ id, reference }) => ({ reference, kind: "label", target: id, position: 0 })),
-  );
 
   const rows = await turns.load([...former, ...states].map((state) => state.turn_id));
   const rejoined = new Set(ids);

@@ -14,7 +14,7 @@ const OVERTAKING = positionAt(2000);
  */
 export async function positionOfNewest(workspace: Workspace, label: Label): Promise<number> {
   const latest = (await selectRevisions(workspace.db, [label.id])).get(label.id)?.at(-1);
-  const meant = (await turnFinder(workspace.db, [label]))(label);
+  const meant = (await turnFinder(workspace, [label]))(label);
   const [turn] = meant.length === 1 ? await workspace.turns.load(meant) : [];
   const others = await workspace.labels.load(turn?.labels.filter((id) => id !== label.id) ?? []);
   const rivals = [...others.filter(({ source }) => source === label.source), ...(latest ? [latest] : [])];

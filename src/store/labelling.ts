@@ -69,7 +69,7 @@ export async function withdrawLabel(
 
 async function receiptFor(workspace: Workspace, label: Label): Promise<Receipt> {
   const { id } = label;
-  const meant = (await turnFinder(workspace.db, [label]))(label);
+  const meant = (await turnFinder(workspace, [label]))(label);
   if (meant.length > 1) return { id, status: "ambiguous", candidates: meant.slice(-MAX_CANDIDATES) };
   const [row] = await workspace.turns.load(meant);
   if (!row) return { id, status: "pending" };

@@ -1,106 +1,73 @@
-import { groupBy, uniqueBy } from "../measure/collections.js";
+import { flatMap, uniqueBy } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
 import { choosePrevious, isShared, latestFor } from "../measure/lineage.js";
-import type { Positioned } from "../measure/order.js";
-import { type Db, inChunks, type LinkRow } from "./schema.js";
-import type { Workspace } from "./workspace.js";
-
-/** Only so many exchanges on either side in time are weighed; more than one matters only for ties. */
-const NEIGHBOURS = 8;
+import { Bearers } from "./bearers.js";
+import { deleteLookups, insertLookups, KEY, lookup, namesOf, originsOf, selectLookups, targetsOf } from "./lookups.js";
+import { placementsOf, type Workspace } from "./workspace.js";
 
 /** An exchange that is new, or whose predecessor has changed. An absent id is the empty string. */
 export interface Move {
   exchange: Exchange;
   previous: string;
-  formerPrevious: string;
+  /** Absent for a new exchange. */
+  formerPrevious?: string;
 }
 
 /** Finds the exchange before each new one, and again for every older one that may have been waiting for it. */
-export async function link(workspace: Workspace, fresh: Exchange[]): Promise<Move[]> {
-  const { db } = workspace;
-  const marks = fresh.flatMap(({ id, position, marks: tokens }) =>
-    tokens.map((token): LinkRow => ({ token, role: "mark", position, exchange_id: id })),
-  );
-  await insertLinks(db, marks);
-  const seekers = await workspace.exchanges.load(await seekersOf(db, marks));
-  await workspace.placements.load(seekers.map(({ id }) => id));
-
+export async function link(workspace: Workspace, arrivals: Exchange[]): Promise<Move[]> {
+  const { db, placements } = workspace;
+  const fresh = arrivals.filter(({ failure }) => failure === undefined);
+  const bearers = new Bearers(db);
+  await insertLookups(db, flatMap(fresh, namesOf));
+  await bearers.loadIds(flatMap(fresh, ({ marks, follows }) => [...marks, ...follows]));
+  const seekers = await workspace.exchanges.load(await seekersOf(workspace, fresh, bearers));
+  await placements.load(seekers.map(({ id }) => id));
   const exchanges = uniqueBy([...fresh, ...seekers], ({ id }) => id);
-  const bearersOf = await bearerFinder(db, exchanges);
+  await bearers.loadFollowed(exchanges);
+
   const moves: Move[] = [];
-  const links: LinkRow[] = [];
+  const rows = flatMap(arrivals, (exchange) => (exchange.failure === undefined ? [] : originsOf(exchange)));
   for (const exchange of exchanges) {
-    const { id, position } = exchange;
-    let previous = "";
-    // Marks past the first that is found can never matter, since facts never go away.
-    for (const token of exchange.follows) {
-      links.push({ token, role: "seek", position: latestFor(exchange, token), exchange_id: id });
-      previous = choosePrevious(exchange, token, await bearersOf(exchange, token)) ?? "";
-      if (previous !== "") break;
-    }
-    const formerPrevious = workspace.placements.get(id)?.previous_id;
+    const { id, position, opens } = exchange;
+    const formerPrevious = placements.get(id)?.previous_id;
+    const { previous, sought } = await follow(exchange, bearers);
     if (previous === formerPrevious) continue;
-    moves.push({ exchange, previous, formerPrevious: formerPrevious ?? "" });
-    if (!exchange.opens) continue;
-    if (previous) links.push({ token: previous, role: "next", position, exchange_id: id });
-    if (formerPrevious) await deleteNextLink(db, formerPrevious, id);
+    moves.push({ exchange, previous, formerPrevious });
+    if (formerPrevious === undefined) {
+      for (const token of sought) rows.push(lookup(KEY.seek(token), latestFor(exchange, token), id));
+      if (opens || previous === "") rows.push(...originsOf(exchange));
+    }
+    if (opens && previous) rows.push(lookup(KEY.next(previous), position, id));
+    if (opens && formerPrevious) await deleteLookups(db, [{ key: KEY.next(formerPrevious), target: id }]);
   }
-  await insertLinks(db, links);
+  await insertLookups(db, rows);
   return moves;
 }
 
-async function insertLinks(db: Db, links: LinkRow[]): Promise<void> {
-  await inChunks(links, (chunk) =>
-    db
-      .insertInto("toolsight_links")
-      .values(chunk)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute(),
-  );
+/** `sought` are the marks to wait for. An id that is found is not among them, which saves most exchanges a row. */
+async function follow(exchange: Exchange, bearers: Bearers): Promise<{ previous: string; sought: Set<string> }> {
+  const sought = new Set<string>();
+  // Marks past the first that is found can never matter, since facts never go away.
+  for (const token of exchange.follows) {
+    const previous = choosePrevious(exchange, token, await bearers.near(exchange.position, token));
+    if (previous === undefined || isShared(token)) sought.add(token);
+    if (previous !== undefined) return { previous, sought };
+  }
+  return { previous: "", sought };
 }
 
-async function deleteNextLink(db: Db, token: string, id: string): Promise<void> {
-  await db
-    .deleteFrom("toolsight_links")
-    .where((eb) => eb.and({ token, role: "next", exchange_id: id }))
-    .execute();
-}
+/** Those that wait for one of the new marks, and those that follow an older bearer of an id that has come again. */
+async function seekersOf(workspace: Workspace, fresh: Exchange[], bearers: Bearers): Promise<string[]> {
+  const { db, placements, turns } = workspace;
+  const marks = flatMap(fresh, (exchange) => exchange.marks);
+  const earliest = fresh.reduce((least, { position }) => Math.min(least, position), Number.MAX_SAFE_INTEGER);
+  const waiting = targetsOf(await selectLookups(db, "seek", marks, earliest));
 
-async function seekersOf(db: Db, marks: LinkRow[]): Promise<string[]> {
-  const rows = await inChunks(marks, (chunk) =>
-    db
-      .selectFrom("toolsight_links")
-      .select("exchange_id")
-      .where(
-        "token",
-        "in",
-        chunk.map(({ token }) => token),
-      )
-      .where("role", "=", "seek")
-      .where("position", ">=", Math.min(...chunk.map(({ position }) => position)))
-      .execute(),
-  );
-  return rows.map((row) => row.exchange_id);
-}
-
-/** Ids are fetched in bulk. A shared mark may have any number of bearers, so only the nearest in time are fetched. */
-async function bearerFinder(
-  db: Db,
-  exchanges: Exchange[],
-): Promise<(exchange: Exchange, token: string) => Promise<Positioned[]>> {
-  const bearers = db
-    .selectFrom("toolsight_links")
-    .select(["token", "exchange_id as id", "position"])
-    .where("role", "=", "mark");
-  const ids = new Set(exchanges.flatMap(({ follows }) => follows.filter((token) => !isShared(token))));
-  const rows = await inChunks(ids, (chunk) => bearers.where("token", "in", chunk).execute());
-  const byId = groupBy(rows, ({ token }) => token);
-
-  return async ({ position }, token) => {
-    if (!isShared(token)) return byId.get(token) ?? [];
-    const nearest = bearers.where("token", "=", token).limit(NEIGHBOURS);
-    const before = await nearest.where("position", "<=", position).orderBy("position", "desc").execute();
-    if (before.some((bearer) => bearer.position < position)) return before;
-    return [...before, ...(await nearest.where("position", ">", position).orderBy("position").execute())];
-  };
+  const isFresh = new Set(fresh.map(({ id }) => id));
+  const rivals = new Set(flatMap(marks, (token) => bearers.loaded(token).map(({ id }) => id)));
+  for (const id of isFresh) rivals.delete(id);
+  const rows = await turns.load((await placements.load(rivals)).map(({ turn_id }) => turn_id));
+  const continuing = flatMap(rows, placementsOf).filter(({ previous_id }) => rivals.has(previous_id));
+  const opening = targetsOf(await selectLookups(db, "next", rivals));
+  return [...waiting, ...continuing.map(({ exchange_id }) => exchange_id), ...opening];
 }

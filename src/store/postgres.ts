@@ -44,6 +44,8 @@ export async function postgresEngine(url: string, { patient = false } = {}): Pro
     isBusy: (error) => error instanceof pg.DatabaseError && TRY_AGAIN.has(error.code),
     afterMigrating: async (db) => dropLocalRows(db, await distributeTheRest(db)),
     keyedTable: sql``,
+    bytes: "bytea",
+    rowsLiveInIndex: false,
     shards: 16,
   };
 }

@@ -5,9 +5,10 @@ import { buildReport, type Report, type ReportInput } from "../measure/report.js
 import { viewOf } from "../measure/view.js";
 import { InvalidInputError } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
+import { unpackRows } from "./bodies.js";
 import { positionsOf, selectFaultTotals, selectTotals } from "./rollups.js";
 import { selectSample } from "./samples.js";
-import { type Db, decode, type Tables } from "./schema.js";
+import { type Db, type Tables } from "./schema.js";
 import { selectSearchFaults } from "./search-faults.js";
 import type { ReportSelection, Selection, TurnPage, TurnSelection } from "./store.js";
 import { newestTurns } from "./turn-rows.js";
@@ -28,7 +29,7 @@ export async function selectTurns(workspace: Workspace, selection: TurnSelection
       .where("position", "<=", Number(position))
       .where((eb) => eb("position", "<", Number(position)).or("id", "<", id));
   }
-  const rows = (await query.execute()).map(({ body }) => decode<TurnRow>(body));
+  const rows = await unpackRows<TurnRow>(workspace.db, await query.execute());
   const items = (await workspace.judge(rows.slice(0, limit))).map(({ turn, assessment }) => viewOf(turn, assessment));
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return last ? { items, next: Buffer.from(`${last.position} ${last.id}`).toString("base64url") } : { items };
@@ -70,7 +71,7 @@ export async function latestCatalogue(
   selection: Selection,
 ): Promise<{ version: string; catalogues: Catalogue[] } | undefined> {
   const rows = await newestTurns(workspace.db, selection).limit(TURNS_SEARCHED).execute();
-  const row = rows.map(({ body }) => decode<TurnRow>(body)).find(({ tally }) => tally?.slice.catalogue);
+  const row = (await unpackRows<TurnRow>(workspace.db, rows)).find(({ tally }) => tally?.slice.catalogue);
   if (!row) return undefined;
   const { first, reach } = (await workspace.assembler([row]))(row);
   return { version: first.version ?? "", catalogues: reach.atStart };

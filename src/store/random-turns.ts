@@ -1,9 +1,10 @@
 import { randomInt } from "node:crypto";
-import { sum } from "../measure/collections.js";
+import { groupBy, sum } from "../measure/collections.js";
 import { isReviewed } from "../measure/estimate.js";
 import { positionAt } from "../measure/order.js";
-import { GRAINS, positionsOf, SECTION } from "./rollups.js";
-import { type Db, decode } from "./schema.js";
+import { PACKED, unpackRows } from "./bodies.js";
+import { GRAINS, positionsOf, SECTION, selectCounts } from "./rollups.js";
+import { type Db } from "./schema.js";
 import type { Selection } from "./store.js";
 import type { TurnRow } from "./workspace.js";
 
@@ -23,18 +24,18 @@ interface Bucket {
 export async function* randomTurns(db: Db, selection: Selection, reviewed: boolean): AsyncGenerator<string> {
   const [from, to] = positionsOf(selection);
   const slice = { probe: Number(selection.probes), agent: selection.agent };
-  const counted = reviewed ? ({ name: "labelSource", subject: "reviewer" } as const) : ({ name: "turns" } as const);
+  const counted = reviewed
+    ? { names: ["labelSource"] as const, tail: (source: string) => source === "reviewer" }
+    : { names: ["turns"] as const };
 
   const partsOf = async (whole: Pick<Bucket, "from" | "to">, grain: number): Promise<Bucket[]> => {
-    const rows = await db
-      .selectFrom("toolsight_rollups")
-      .select((eb) => ["bucket", eb.fn.sum<number>("value").as("turns")])
-      .where((eb) => eb.and({ grain: grain / 1000, section: SECTION.summary, ...slice, ...counted }))
-      .where("bucket", ">=", whole.from)
-      .where("bucket", "<", whole.to)
-      .groupBy("bucket")
-      .execute();
-    return rows.map(({ bucket, turns }) => ({ from: bucket, to: bucket + grain, left: turns }));
+    const range = { from: whole.from, to: whole.to };
+    const totals = await selectCounts(db, { ...selection, ...range, ...counted, grain, section: SECTION.summary });
+    return [...groupBy(totals, ({ bucket }) => bucket)].map(([bucket, own]) => ({
+      from: bucket,
+      to: bucket + grain,
+      left: sum(own.map(({ value }) => value)),
+    }));
   };
   const turnsOf = async (bucket: Bucket): Promise<Pick<TurnRow, "id" | "position">[]> => {
     const turns = db
@@ -43,8 +44,8 @@ export async function* randomTurns(db: Db, selection: Selection, reviewed: boole
       .where("position", ">=", positionAt(bucket.from))
       .where("position", "<", positionAt(bucket.to));
     if (!reviewed) return turns.select(["id", "position"]).execute();
-    const rows = await turns.select("body").where("outcome", "!=", "").execute();
-    return rows.map(({ body }) => decode<TurnRow>(body)).filter(isReviewed);
+    const rows = await turns.select(PACKED).where("outcome", "!=", "").execute();
+    return (await unpackRows<TurnRow>(db, rows)).filter(isReviewed);
   };
   const overlaps = (bucket: Bucket): boolean => positionAt(bucket.from) < to && positionAt(bucket.to) > from;
 

@@ -1,8 +1,9 @@
 import { DEFINITIONS, isStale } from "../measure/tally.js";
 import { DAY } from "../measure/time.js";
+import { PACKED, unpackRows } from "./bodies.js";
 import { recount } from "./derive.js";
-import { positionsOf, SECTION } from "./rollups.js";
-import { type Db, decode } from "./schema.js";
+import { positionsOf, SECTION, selectCounts } from "./rollups.js";
+import { type Db } from "./schema.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
 /** Few enough that other writers do not wait long for the lock. */
@@ -30,20 +31,14 @@ export async function* recountStaleTurns(transact: Transact): AsyncGenerator<voi
 }
 
 async function staleDays(db: Db): Promise<number[]> {
-  const rows = await db
-    .selectFrom("toolsight_rollups")
-    .select(["bucket", "subject"])
-    .distinct()
-    .where((eb) => eb.and({ grain: DAY / 1000, section: SECTION.summary, name: "turns" }))
-    .orderBy("bucket", "desc")
-    .execute();
-  return [...new Set(rows.filter(({ subject }) => isStale(subject)).map(({ bucket }) => bucket))];
+  const stale = await selectCounts(db, { grain: DAY, section: SECTION.summary, names: ["turns"], tail: isStale });
+  return [...new Set(stale.map(({ bucket }) => bucket))].reverse();
 }
 
 async function pageOfTurns(db: Db, from: number, before: Pick<TurnRow, "position" | "id">): Promise<TurnRow[]> {
   const rows = await db
     .selectFrom("toolsight_turns")
-    .select("body")
+    .select(PACKED)
     .where("position", ">=", from)
     .where("position", "<=", before.position)
     .where((eb) => eb("position", "<", before.position).or("id", "<", before.id))
@@ -51,5 +46,5 @@ async function pageOfTurns(db: Db, from: number, before: Pick<TurnRow, "position
     .orderBy("id", "desc")
     .limit(TURNS_PER_WRITE)
     .execute();
-  return rows.map(({ body }) => decode<TurnRow>(body));
+  return unpackRows(db, rows);
 }

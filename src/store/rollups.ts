@@ -1,109 +1,75 @@
-import { sql } from "kysely";
+import { flatMap } from "../measure/collections.js";
 import { auditedTally } from "../measure/estimate.js";
 import type { Exchange } from "../measure/exchange.js";
 import { END_OF_TIME, positionAt, timeAt } from "../measure/order.js";
 import { tallyExchange } from "../measure/scoring.js";
-import { type CountName, type Tally, type Total } from "../measure/tally.js";
-import { MINUTE } from "../measure/time.js";
-import { type Db, decode, inChunks, type RollupRow } from "./schema.js";
+import type { CountName, Tally, Total } from "../measure/tally.js";
+import { selectJournal } from "./journal.js";
+import { unpack } from "./packing.js";
+import { pagesByTime } from "./pages.js";
+import { type Db, decode } from "./schema.js";
+import { facetIn, GRAINS, grainsOf, SECTION, sectionOf } from "./sections.js";
 import type { Selection } from "./store.js";
+import { facetKey, type PackedSums, Sums, type Wanted } from "./sums.js";
 import type { TurnRow } from "./workspace.js";
 
-export const FINEST_GRAIN = 5 * MINUTE;
-/** Coarsest first. Buckets start at multiples of their length, in UTC. */
-export const GRAINS = [24 * 60 * MINUTE, 60 * MINUTE, FINEST_GRAIN];
+export { FINEST_GRAIN, GRAINS, SECTION } from "./sections.js";
 
-/** Rows are kept in sections, so that a reader skips those that it has no use for. Those by tool can be many. */
-export const SECTION = {
-  summary: 0,
-  byTool: 1,
-  watched: 2,
-  toolTrials: 3,
-  faults: 4,
-  finds: 5,
-  audited: 6,
-  prompts: 7,
-};
-const SECTIONS: Partial<Record<CountName, number>> = {
-  toolRate: SECTION.byTool,
-  serverRate: SECTION.byTool,
-  lookalikePair: SECTION.byTool,
-  confusion: SECTION.byTool,
-  culprit: SECTION.byTool,
-  trials: SECTION.watched,
-  events: SECTION.watched,
-  toolEvents: SECTION.watched,
-  lists: SECTION.watched,
-  toolTrials: SECTION.toolTrials,
-  namedMiss: SECTION.faults,
-  loop: SECTION.faults,
-  removedTool: SECTION.faults,
-  found: SECTION.finds,
-  searched: SECTION.finds,
-  prompt: SECTION.prompts,
-};
-/** These are read by agent alone, so their rows are filed under nothing else, and more turns share each. */
-const BY_AGENT = new Set([SECTION.faults, SECTION.finds, SECTION.prompts]);
-const UNSLICED = { model: "", mode: "", catalogue: "" };
-
-function sectionOf(name: CountName): number {
-  return SECTIONS[name] ?? SECTION.summary;
+/** The buckets of one grain and section that start from `from` and before `to`. */
+export interface CountQuery extends Wanted, Partial<Selection> {
+  grain: number;
+  section: number;
 }
 
-/** Every tool that a search returns has a row, and few turns would share one of five minutes. */
-function grainsOf(section: number): number[] {
-  return section === SECTION.finds || section === SECTION.prompts ? GRAINS.slice(0, -1) : GRAINS;
+export interface BucketTotal extends Total {
+  bucket: number;
 }
 
-const SLICE = ["agent", "model", "mode", "catalogue"] as const;
-const KEY = ["grain", "section", "bucket", "shard", "probe", ...SLICE, "evidence", "name", "subject"] as const;
+/** Sums kept apart by agent, and by whatever else is asked. */
+class Gathering {
+  readonly #parts = new Map<string, { bucket: number; probe: boolean; agent: string; sums: Sums }>();
 
-/** Gathers a transaction's additions and subtractions, so that each row is written once. */
-export class RollupChanges {
-  readonly #finest = new Map<string, RollupRow>();
-
-  add(shard: number, position: number, { slice, counts }: Tally, sign: 1 | -1): void {
-    const at = { ...slice, probe: Number(slice.probe), shard, grain: 0, bucket: timeAt(position) };
-    for (const [name, subject, value] of counts) {
-      const section = sectionOf(name);
-      const row = { ...at, section, name, subject, value: sign * value };
-      merge(this.#finest, BY_AGENT.has(section) ? { ...row, ...UNSLICED, evidence: "none" } : row, FINEST_GRAIN);
-    }
+  of(agent: string, probe: boolean, bucket = 0): Sums {
+    const key = `${bucket} ${probe} ${agent}`;
+    let part = this.#parts.get(key);
+    if (!part) this.#parts.set(key, (part = { bucket, probe, agent, sums: new Sums() }));
+    return part.sums;
   }
 
-  /** A second copy, of the turns that audits count in full. */
-  addAudited(shard: number, position: number, { slice, counts }: Tally, sign: 1 | -1): void {
-    const at = { ...slice, probe: 0, shard, grain: 0, bucket: timeAt(position), section: SECTION.audited };
-    for (const [name, subject, value] of counts)
-      merge(this.#finest, { ...at, name, subject, value: sign * value }, FINEST_GRAIN);
-  }
-
-  async write(db: Db): Promise<void> {
-    const merged = new Map<string, RollupRow>();
-    for (const row of this.#finest.values()) {
-      if (row.value !== 0) for (const grain of grainsOf(row.section)) merge(merged, row, grain);
-    }
-    const rows = [...merged.values()].filter(({ value }) => value !== 0);
-    await inChunks(rows, (chunk) =>
-      db
-        .insertInto("toolsight_rollups")
-        .values(chunk)
-        .onConflict((conflict) =>
-          conflict.columns(KEY).doUpdateSet({ value: sql`toolsight_rollups.value + excluded.value` }),
-        )
-        .execute(),
-    );
-    if (rows.some(({ value }) => value < 0))
-      await db.deleteFrom("toolsight_rollups").where("value", "=", sql.lit(0)).execute();
+  /** Oldest first. */
+  totals(): { bucket: number; totals: Total[] }[] {
+    const parts = [...this.#parts.values()].sort((a, b) => a.bucket - b.bucket);
+    return parts.map(({ bucket, probe, agent, sums }) => ({ bucket, totals: sums.totals(agent, probe) }));
   }
 }
 
-function merge(rows: Map<string, RollupRow>, row: RollupRow, grain: number): void {
-  const placed = { ...row, grain: grain / 1000, bucket: Math.floor(row.bucket / grain) * grain };
-  const key = KEY.map((column) => placed[column]).join("\t");
-  const existing = rows.get(key);
-  if (existing) existing.value += row.value;
-  else rows.set(key, placed);
+/** Adds what the rollups and the journal hold. `placeOf` gives the bucket to gather a bucket's counts under. */
+async function gather(db: Db, query: CountQuery, into: Gathering, placeOf: (bucket: number) => number): Promise<void> {
+  const { grain, section, from = 0, to = END_OF_TIME, agent, probes } = query;
+  const probe = probes === undefined ? undefined : Number(probes);
+  const rows = await db
+    .selectFrom("toolsight_rollups")
+    .select(["bucket", "probe", "agent", "body"])
+    .where((eb) => eb.and({ grain: grain / 1000, section, probe, agent }))
+    .where("bucket", ">=", Math.ceil(from))
+    .where("bucket", "<", Math.ceil(to))
+    .execute();
+  for (const row of rows)
+    into.of(row.agent, row.probe === 1, placeOf(row.bucket)).merge(decode<PackedSums>(unpack(row.body)), query);
+
+  for (const entry of grainsOf(section).includes(grain) ? await selectJournal(db) : []) {
+    const bucket = Math.floor(entry.bucket / grain) * grain;
+    if (entry.section !== section || bucket < from || bucket >= to) continue;
+    if (entry.agent !== (agent ?? entry.agent) || entry.probe !== (probe ?? entry.probe)) continue;
+    into.of(entry.agent, entry.probe === 1, placeOf(bucket)).merge(entry.sums, query);
+  }
+}
+
+/** The counts of each bucket, oldest first. With a `step`, buckets are added up to ones of that length. */
+export async function selectCounts(db: Db, query: CountQuery, step: number = query.grain): Promise<BucketTotal[]> {
+  const gathering = new Gathering();
+  await gather(db, query, gathering, (bucket) => Math.floor(bucket / step) * step);
+  return flatMap(gathering.totals(), ({ bucket, totals }) => totals.map((total) => Object.assign(total, { bucket })));
 }
 
 interface Span {
@@ -146,47 +112,36 @@ export async function selectFaultTotals(db: Db, selection: Selection): Promise<T
  * The sections must have the same grains.
  */
 export async function selectSections(db: Db, selection: Selection, sections: [number, ...number[]]): Promise<Total[]> {
-  const [from, to] = positionsOf(selection);
-  const totals: Total[][] = [];
-  for (const span of spansOf(timeAt(from), timeAt(to), grainsOf(sections[0]))) {
-    if (span.grain === undefined) totals.push(await selectRaggedEnd(db, span, selection, sections));
-    else for (const section of sections) totals.push(await selectBuckets(db, span, selection, section));
+  const [start, end] = positionsOf(selection);
+  const gathering = new Gathering();
+  for (const { grain, from, to } of spansOf(timeAt(start), timeAt(end), grainsOf(sections[0]))) {
+    const part = { ...selection, from, to };
+    if (grain === undefined) await gatherRaggedEnd(db, part, sections, gathering);
+    else for (const section of sections) await gather(db, { ...part, grain, section }, gathering, () => 0);
   }
-  return totals.flat();
+  return flatMap(gathering.totals(), ({ totals }) => totals);
 }
 
-async function selectBuckets(db: Db, span: Span, { agent, probes }: Selection, section: number): Promise<Total[]> {
-  // Counts by tool are split by agent alone, so the database adds up the rest.
-  const byTool = section === SECTION.byTool;
-  const columns = [...(byTool ? (["agent"] as const) : SLICE), "evidence", "name", "subject"] as const;
-  const rows = await db
-    .selectFrom("toolsight_rollups")
-    .select(columns)
-    .select((eb) => eb.fn.sum<number>("value").as("value"))
-    .where((eb) => eb.and({ grain: (span.grain ?? 0) / 1000, section, probe: Number(probes), agent }))
-    .where("bucket", ">=", span.from)
-    .where("bucket", "<", span.to)
-    .groupBy(columns)
-    .execute();
-  const unsliced = byTool ? UNSLICED : {};
-  return rows.map((row) => ({ ...row, ...unsliced, probe: probes }));
-}
-
-async function selectRaggedEnd(db: Db, span: Span, { agent, probes }: Selection, sections: number[]): Promise<Total[]> {
-  const [from, to] = positionsOf(span);
-  const bodies = (table: "toolsight_turns" | "toolsight_exchanges"): Promise<{ body: string }[]> =>
-    db.selectFrom(table).select("body").where("position", ">=", from).where("position", "<", to).execute();
-  const turns = (await bodies("toolsight_turns")).map(({ body }) => decode<TurnRow>(body));
+async function gatherRaggedEnd(db: Db, selection: Selection, sections: number[], into: Gathering): Promise<void> {
+  const { agent, probes } = selection;
   const isAudited = sections.includes(SECTION.audited);
-  const exchanges = isAudited || sections.includes(SECTION.finds) ? [] : await bodies("toolsight_exchanges");
-  const tallies = [
-    ...turns.flatMap(({ tally, audited }) => (isAudited ? audited && tally && auditedTally(tally) : tally) ?? []),
-    ...exchanges.map(({ body }) => tallyExchange(decode<Exchange>(body))),
-  ];
-  return tallies
-    .filter(({ slice }) => slice.probe === probes && (agent === undefined || slice.agent === agent))
-    .flatMap(({ slice, counts }) => counts.map(([name, subject, value]) => ({ ...slice, name, subject, value })))
-    .filter(({ name }) => isAudited || sections.includes(sectionOf(name)));
+  const add = ({ slice, counts }: Tally): void => {
+    if (slice.probe !== probes || slice.agent !== (agent ?? slice.agent)) return;
+    const sums = into.of(slice.agent, probes);
+    for (const [name, subject, value] of counts) {
+      const section = isAudited ? SECTION.audited : sectionOf(name);
+      if (sections.includes(section)) sums.add(facetKey(facetIn(section, slice)), name, subject, value);
+    }
+  };
+  const range = positionsOf(selection);
+  for await (const page of pagesByTime<TurnRow>(db, "toolsight_turns", range, agent)) {
+    for (const { tally, audited } of page)
+      if (tally && (audited || !isAudited)) add(isAudited ? auditedTally(tally) : tally);
+  }
+  if (!sections.includes(SECTION.summary) && !sections.includes(SECTION.faults)) return;
+  for await (const page of pagesByTime<Exchange>(db, "toolsight_exchanges", range)) {
+    for (const exchange of page) add(tallyExchange(exchange));
+  }
 }
 
 /** The finest buckets that hold a count of the summary, newest first, each cut to the selection's range. */
@@ -197,20 +152,11 @@ export async function* newestBuckets(
   subject: string,
   [grain, ...finer]: number[] = GRAINS,
 ): AsyncGenerator<Span> {
-  const { from = 0, to = END_OF_TIME, agent, probes } = selection;
+  const { from = 0, to = END_OF_TIME } = selection;
   if (grain === undefined) return yield { from, to };
-  const rows = await db
-    .selectFrom("toolsight_rollups")
-    .select("bucket")
-    .distinct()
-    .where((eb) =>
-      eb.and({ grain: grain / 1000, section: SECTION.summary, probe: Number(probes), agent, name, subject }),
-    )
-    .where("bucket", ">", Math.floor(from) - grain)
-    .where("bucket", "<", Math.ceil(to))
-    .orderBy("bucket", "desc")
-    .execute();
-  for (const { bucket } of rows) {
+  const wanted = { section: SECTION.summary, names: [name], tail: (tail: string) => tail === subject };
+  const totals = await selectCounts(db, { ...selection, ...wanted, grain, from: Math.floor(from) - grain + 1 });
+  for (const bucket of new Set(totals.map((total) => total.bucket).reverse())) {
     const within = { ...selection, from: Math.max(from, bucket), to: Math.min(to, bucket + grain) };
     yield* newestBuckets(db, within, name, subject, finer);
   }
@@ -219,21 +165,22 @@ export async function* newestBuckets(
 /** The start of the first of the finest buckets, since `from`, that holds a turn of this agent and catalogue. */
 export async function firstBucket(
   db: Db,
-  slice: Pick<RollupRow, "agent" | "catalogue">,
+  { agent, catalogue }: Pick<Total, "agent" | "catalogue">,
   from: number,
 ): Promise<number | undefined> {
-  let start = Math.floor(from / (GRAINS[0] ?? 1)) * (GRAINS[0] ?? 1);
+  let span: Span = { from: Math.floor(from / (GRAINS[0] ?? 1)) * (GRAINS[0] ?? 1), to: END_OF_TIME };
   for (const grain of GRAINS) {
-    const row = await db
-      .selectFrom("toolsight_rollups")
-      .select("bucket")
-      .where((eb) => eb.and({ ...slice, grain: grain / 1000, section: SECTION.summary, probe: 0, name: "turns" }))
-      .where("bucket", ">=", start)
-      .orderBy("bucket")
-      .limit(1)
-      .executeTakeFirst();
-    if (!row) return undefined;
-    start = row.bucket;
+    const totals = await selectCounts(db, {
+      ...span,
+      grain,
+      section: SECTION.summary,
+      names: ["turns"],
+      agent,
+      probes: false,
+    });
+    const first = totals.find((total) => total.catalogue === catalogue);
+    if (!first) return undefined;
+    span = { from: first.bucket, to: first.bucket + grain };
   }
-  return start;
+  return span.from;
 }

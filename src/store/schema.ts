@@ -1,7 +1,5 @@
 import type { Kysely } from "kysely";
-import type { Evidence } from "../measure/assessment.js";
 import type { Member } from "../measure/audit.js";
-import type { CountName } from "../measure/tally.js";
 import type { NoticeKind } from "../support/health.js";
 
 export interface RollupRow {
@@ -9,41 +7,18 @@ export interface RollupRow {
   grain: number;
   bucket: number;
   section: number;
-  shard: number;
   probe: number;
   agent: string;
-  model: string;
-  mode: string;
-  catalogue: string;
-  evidence: Evidence;
-  name: CountName;
-  subject: string;
-  value: number;
+  body: Uint8Array;
 }
 
-export interface LinkRow {
-  token: string;
-  /**
-   * `mark`: the exchange bears the token, at its own position. `seek`: it looks for the token, up to that position.
-   * `next`: the token is the id of an exchange, and this one opens the turn after it.
-   */
-  role: "mark" | "seek" | "next";
+export interface LookupRow {
+  /** A signed integer of 64 bits, in decimal. */
+  key: string;
   position: number;
-  exchange_id: string;
-}
-
-export interface PlacementRow {
-  exchange_id: string;
-  previous_id: string;
-  turn_id: string;
-}
-
-export interface ReferenceRow {
-  reference: string;
-  /** What `target` is the id of. */
-  kind: "turn" | "secondary_turn" | "label";
+  role: number;
+  /** The id of an exchange. */
   target: string;
-  position: number;
 }
 
 export interface LabelStateRow {
@@ -85,13 +60,11 @@ export interface TagRow {
 export interface Tables {
   toolsight_migrations: { name: string };
   toolsight_settings: { name: string; value: string };
-  toolsight_exchanges: { id: string; position: number; body: string };
+  toolsight_exchanges: { id: string; position: number; body: Uint8Array };
   toolsight_labels: { id: string; position: number; digest: string; body: string };
   toolsight_catalogues: { id: string; body: string };
   toolsight_definitions: { hash: string; body: string };
-  toolsight_links: LinkRow;
-  toolsight_placements: PlacementRow;
-  toolsight_references: ReferenceRow;
+  toolsight_lookups: LookupRow;
   toolsight_label_states: LabelStateRow;
   toolsight_turns: {
     shard: number;
@@ -100,9 +73,11 @@ export interface Tables {
     agent: string;
     probe: number;
     outcome: string;
-    body: string;
+    body: Uint8Array;
   };
   toolsight_rollups: RollupRow;
+  /** `size` is that of the body before it was packed. */
+  toolsight_journal: { number: number; size: number; body: Uint8Array };
   toolsight_notices: NoticeRow;
   toolsight_audits: { number: number; body: string };
   toolsight_members: MemberRow;
@@ -112,12 +87,11 @@ export interface Tables {
 }
 
 export const DERIVED_TABLES = [
-  "toolsight_links",
-  "toolsight_placements",
-  "toolsight_references",
+  "toolsight_lookups",
   "toolsight_label_states",
   "toolsight_turns",
   "toolsight_rollups",
+  "toolsight_journal",
   "toolsight_tags",
 ] as const;
 

@@ -1,15 +1,15 @@
 import { groupBy } from "../measure/collections.js";
 import type { SearchFaultInput } from "../measure/search-report.js";
-import { partsOf, type Signal, type Total } from "../measure/tally.js";
+import { type Count, partsOf, type Signal, type Total } from "../measure/tally.js";
 import type { TurnRecord } from "../measure/turn.js";
 import { commonest } from "../watch/overview.js";
-import { newestBuckets } from "./rollups.js";
-import { decode } from "./schema.js";
+import { pagesByTime } from "./pages.js";
+import { newestBuckets, positionsOf } from "./rollups.js";
 import type { Selection } from "./store.js";
-import { newestTurns } from "./turn-rows.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
 const EMPTY_TURNS_SHOWN = 20;
+const TURNS_AT_ONCE = 100;
 /** Turns that searched a rarer catalogue than these are left out of a never retrieved tool's n, which errs low. */
 const MAX_LISTS = 200;
 
@@ -56,13 +56,15 @@ async function latestWith(
   limit: number,
 ): Promise<TurnRecord[]> {
   const rows: TurnRow[] = [];
-  for await (const span of newestBuckets(workspace.db, selection, "signal", signal)) {
-    const found = await newestTurns(workspace.db, { ...selection, ...span })
-      .where("body", "like", `%["signal","${signal}",%`)
-      .limit(limit - rows.length)
-      .execute();
-    rows.push(...found.map(({ body }) => decode<TurnRow>(body)));
-    if (rows.length >= limit) break;
+  const { db } = workspace;
+  const { agent, probes } = selection;
+  const isSignal = ([name, subject]: Count): boolean => name === "signal" && subject === signal;
+  search: for await (const span of newestBuckets(db, selection, "signal", signal)) {
+    for await (const page of pagesByTime<TurnRow>(db, "toolsight_turns", positionsOf(span), agent, TURNS_AT_ONCE)) {
+      rows.push(...page.filter(({ tally }) => tally?.slice.probe === probes && tally.counts.some(isSignal)));
+      if (rows.length >= limit) break search;
+    }
   }
+  rows.splice(limit);
   return rows.map(await workspace.assembler(rows));
 }

@@ -6,6 +6,7 @@ import { withDeadline } from "../support/deadline.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
 import { recountInFull } from "./audits.js";
+import { finishCarrying } from "./carry-over.js";
 import { Database } from "./database.js";
 import { deriveFromExchanges, deriveFromLabels } from "./derive.js";
 import { CatalogueCache, insertCatalogues, insertExchanges } from "./facts.js";
@@ -13,10 +14,11 @@ import { addLabel, addLabels, withdrawLabel } from "./labelling.js";
 import { describe, IN_MEMORY, isPostgres } from "./location.js";
 import { upsertNotices } from "./notices.js";
 import { selectOverview } from "./overview.js";
+import { pagesByTime } from "./pages.js";
 import { postgresEngine } from "./postgres.js";
 import { selectReport, selectTurns } from "./queries.js";
 import { recountStaleTurns } from "./recount.js";
-import { type Db, DERIVED_TABLES, decode, type NoticeRow, selectShards } from "./schema.js";
+import { type Db, DERIVED_TABLES, type NoticeRow } from "./schema.js";
 import { isReadOnly, sqliteEngine } from "./sqlite.js";
 import type {
   Batch,
@@ -66,7 +68,7 @@ export class SqlStore implements Store {
     return this.#write(async (workspace) => {
       await insertCatalogues(workspace.db, catalogues);
       try {
-        const fresh = await insertExchanges(workspace.db, exchanges);
+        const fresh = await insertExchanges(workspace, exchanges);
         const firstSeen = sumTotals(await deriveFromExchanges(workspace, fresh));
         return { result: fresh.length, fresh: fresh.map(({ id }) => id), firstSeen };
       } catch (error) {
@@ -124,11 +126,8 @@ export class SqlStore implements Store {
     await database.write(async (db) => {
       const workspace = (): Workspace => new Workspace(db, shards, this.#catalogues);
       for (const table of DERIVED_TABLES) await db.deleteFrom(table).execute();
-      for await (const rows of pagesOf(db, "toolsight_exchanges")) {
-        await deriveFromExchanges(
-          workspace(),
-          rows.map(({ body }) => decode<Exchange>(body)),
-        );
+      for await (const page of pagesByTime<Exchange>(db, "toolsight_exchanges", [0, Number.MAX_SAFE_INTEGER])) {
+        await deriveFromExchanges(workspace(), page);
       }
       for await (const rows of pagesOf(db, "toolsight_labels")) {
         await deriveFromLabels(workspace(), [...new Set(rows.map(({ id }) => id))]);
@@ -188,7 +187,7 @@ async function connect(location: string, warnings: string[] = []): Promise<Opene
   try {
     const engine = isPostgres(location) ? await postgresEngine(location) : await sqliteEngine(location, warnings);
     const database = await Database.open(engine);
-    return { database, shards: await database.read(selectShards), warnings };
+    return { database, shards: await finishCarrying(database), warnings };
   } catch (error) {
     if (isPostgres(location) || location === IN_MEMORY || !isReadOnly(error)) throw error;
     return connect(IN_MEMORY, [`${location} cannot be written, so data is kept in memory only (${messageOf(error)})`]);
@@ -201,10 +200,7 @@ function isDataFault(error: unknown): boolean {
   return error instanceof Error && "code" in error && /^(?:22|54)\w{3}$/.test(String(error.code));
 }
 
-async function* pagesOf(
-  db: Db,
-  table: "toolsight_exchanges" | "toolsight_labels",
-): AsyncGenerator<{ id: string; body: string }[]> {
+async function* pagesOf(db: Db, table: "toolsight_labels"): AsyncGenerator<{ id: string; body: string }[]> {
   const page = db.selectFrom(table).select(["id", "body"]).orderBy("id").limit(REBUILD_BATCH);
   for (let rows = await page.execute(); rows.length > 0; ) {
     yield rows;

@@ -147,6 +147,8 @@ export async function sqliteEngine(path: string, warnings: string[]): Promise<En
     beginWrite: ["begin immediate"],
     isBusy: (error) => /database is (locked|busy)/.test(messageOf(error)),
     keyedTable: sql`without rowid`,
+    bytes: "blob",
+    rowsLiveInIndex: true,
     shards: 1,
   };
 }

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { type Assessment, assess } from "../measure/assessment.js";
 import type { Catalogue } from "../measure/catalogue.js";
-import { groupBy, isDefined } from "../measure/collections.js";
+import { flatMap, isDefined } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
 import { canBeRedirected, hasMentions, inferLabel, type Sequel } from "../measure/inference.js";
 import { type Label, standingLabel } from "../measure/label.js";
@@ -9,8 +9,10 @@ import type { Members } from "../measure/lineage.js";
 import type { Carry } from "../measure/reach.js";
 import type { Tally, Total } from "../measure/tally.js";
 import { assembleTurn, endedEmptyHanded, type TurnRecord } from "../measure/turn.js";
+import { PACKED, unpackRows } from "./bodies.js";
 import { type CatalogueCache, selectExchanges, selectRevisions } from "./facts.js";
-import { type Db, decode, inChunks, type PlacementRow } from "./schema.js";
+import { selectLookups, targetsOf } from "./lookups.js";
+import { type Db, inChunks } from "./schema.js";
 import type { ChangedVerdict } from "./store.js";
 
 /** What is stored of a turn: which facts make it up, and what it last added to the rollups. */
@@ -18,7 +20,11 @@ export interface TurnRow {
   id: string;
   position: number;
   exchanges: string[];
+  /** The id of the exchange before each of those, or the empty string. */
+  previous: string[];
   labels: string[];
+  /** Another turn that bears the same reference is more likely to be meant. */
+  secondary?: true;
   /** What the turn before left loaded, where the provider holds the history. */
   inherited?: Carry;
   tally?: Tally;
@@ -31,6 +37,17 @@ export interface TurnRow {
   tags?: string[];
   /** An audit counts it in full, so its tally is also in the rollups of the estimate. */
   audited?: true;
+}
+
+/** Where an exchange stands. */
+export interface Placement {
+  exchange_id: string;
+  previous_id: string;
+  turn_id: string;
+}
+
+export function placementsOf({ id, exchanges, previous }: TurnRow): Placement[] {
+  return exchanges.map((exchange_id, index) => ({ exchange_id, previous_id: previous[index] ?? "", turn_id: id }));
 }
 
 export interface JudgedTurn {
@@ -80,12 +97,14 @@ class Rows<Row> {
 export class Workspace {
   readonly db: Db;
   readonly exchanges: Rows<Exchange>;
-  readonly placements: Rows<PlacementRow>;
+  readonly placements: Rows<Placement>;
   readonly turns: Rows<TurnRow>;
   /** The standing revision of each label that is not withdrawn. */
   readonly labels: Rows<Label>;
   /** Those that this transaction changed. */
   readonly verdicts: ChangedVerdict[] = [];
+  /** By the id of an exchange, the turns that open after it. It is filled once the links are made. */
+  readonly #openers: Rows<{ id: string; next: string[] }>;
   readonly #shards: number;
   readonly #catalogues: CatalogueCache;
 
@@ -98,14 +117,25 @@ export class Workspace {
     this.turns = new Rows((ids) => this.#selectTurns(ids), byId);
     this.labels = new Rows((ids) => this.#selectLabels(ids), byId);
     this.placements = new Rows(
-      (ids) => db.selectFrom("toolsight_placements").selectAll().where("exchange_id", "in", ids).execute(),
+      (ids) => this.#selectPlacements(ids),
       (row) => row.exchange_id,
     );
+    this.#openers = new Rows(async (ids) => {
+      const found = await selectLookups(db, "next", ids);
+      return [...found].map(([id, rows]) => ({ id, next: rows.map(({ target }) => target) }));
+    }, byId);
   }
 
   /** In the same transaction, with nothing loaded. Work on many turns takes one for each part, to bound its memory. */
   fresh(): Workspace {
     return new Workspace(this.db, this.#shards, this.#catalogues);
+  }
+
+  /** An exchange that the store has just taken. Nothing is derived from it yet, so nothing need be looked for. */
+  welcome(exchange: Exchange): void {
+    this.exchanges.set(exchange);
+    this.placements.delete(exchange.id);
+    this.turns.delete(exchange.id);
   }
 
   shardOf(id: string): number {
@@ -129,27 +159,19 @@ export class Workspace {
 
   /** Loads what the rows need, and returns the function that assembles one. */
   async assembler(rows: TurnRow[]): Promise<(row: TurnRow) => TurnRecord> {
-    const exchanges = await this.exchanges.load(rows.flatMap((row) => row.exchanges));
-    const catalogues = await this.catalogues(exchanges.flatMap((exchange) => exchange.catalogues));
+    const exchanges = await this.exchanges.load(flatMap(rows, (row) => row.exchanges));
+    const catalogues = await this.catalogues(flatMap(exchanges, (exchange) => exchange.catalogues));
     return (row) => assembleTurn(this.membersOf(row), (id) => catalogues.get(id), row.inherited);
   }
 
   /** The turns that open right after each of `rows`. */
   async followers(rows: TurnRow[]): Promise<(row: TurnRow) => TurnRow[]> {
-    const links = await inChunks(
-      rows.flatMap((row) => row.exchanges),
-      (ids) =>
-        this.db
-          .selectFrom("toolsight_links")
-          .selectAll()
-          .where("token", "in", ids)
-          .where("role", "=", "next")
-          .execute(),
-    );
-    await this.turns.load(links.map((link) => link.exchange_id));
-    const byExchange = groupBy(links, (link) => link.token);
+    const openers = await this.#openers.load(flatMap(rows, (row) => row.exchanges));
+    await this.turns.load(flatMap(openers, ({ next }) => next));
     return (row) =>
-      row.exchanges.flatMap((id) => byExchange.get(id) ?? []).flatMap((link) => this.turns.get(link.exchange_id) ?? []);
+      flatMap(row.exchanges, (id) => this.#openers.get(id)?.next ?? [])
+        .map((id) => this.turns.get(id))
+        .filter(isDefined);
   }
 
   async judge(rows: TurnRow[]): Promise<JudgedTurn[]> {
@@ -200,11 +222,20 @@ export class Workspace {
   async #selectTurns(ids: string[]): Promise<TurnRow[]> {
     const rows = await this.db
       .selectFrom("toolsight_turns")
-      .select("body")
+      .select(PACKED)
       .where("shard", "in", this.shardsOf(ids))
       .where("id", "in", ids)
       .execute();
-    return rows.map(({ body }) => decode<TurnRow>(body));
+    return unpackRows(this.db, rows);
+  }
+
+  /** The first exchange of a turn has the turn's id, and any other has a row that leads there. */
+  async #selectPlacements(ids: string[]): Promise<Placement[]> {
+    const own = await this.turns.load(ids);
+    const later = ids.filter((id) => !this.turns.get(id));
+    const others = await this.turns.load(targetsOf(await selectLookups(this.db, "turn", later)));
+    const wanted = new Set(ids);
+    return flatMap([...own, ...others], placementsOf).filter(({ exchange_id }) => wanted.has(exchange_id));
   }
 
   async #selectLabels(ids: string[]): Promise<Label[]> {

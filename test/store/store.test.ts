@@ -12,6 +12,7 @@ import { sqliteEngine } from "../../src/store/sqlite.js";
 import { newBuiltSight, newSight, sample } from "../support/sight.js";
 import { POSTGRES_URL, queryPostgres, STORES, tempFolder } from "../support/stores.js";
 import { BM25, deferred, turn } from "../support/traffic.js";
+import { rollupsOf } from "./released.js";
 
 const MINUTE = 60_000;
 const tools = [BM25, deferred("send"), deferred("draft")];
@@ -119,7 +120,7 @@ describe.each(STORES)("on $name", ({ create }) => {
     const { id } = await sendTurn(sight);
     await sight.flush();
     const query = await inspect(store);
-    const rollups = () => query("select * from toolsight_rollups order by grain, shard, mode, evidence, name, subject");
+    const rollups = () => rollupsOf(store);
     const before = await rollups();
 
     await sight.withdraw((await sight.correct(id, { expected: ["draft"] })).id);
@@ -132,12 +133,12 @@ describe.each(STORES)("on $name", ({ create }) => {
     const sight = newSight({ store });
     await sight.ready();
     const query = await inspect(store);
-    await query("alter table toolsight_rollups rename to elsewhere");
+    await query("alter table toolsight_journal rename to elsewhere");
     await sendTurn(sight);
     await sight.flush();
     expect(await query("select id from toolsight_exchanges")).toEqual([]);
 
-    await query("alter table elsewhere rename to toolsight_rollups");
+    await query("alter table elsewhere rename to toolsight_journal");
     expect(await sight.report()).toMatchObject({ turns: 1, signals: { exchanges: 2 } });
     expect(sight.warnings).toHaveLength(1);
   });
@@ -179,9 +180,9 @@ describe.runIf(POSTGRES_URL)("a PostgreSQL store", () => {
     const indexes = await queryPostgres(
       store,
       `select indexdef from pg_indexes where schemaname = current_schema()
-       and tablename in ('toolsight_turns', 'toolsight_rollups') and indexdef like '%UNIQUE%'`,
+       and tablename = 'toolsight_turns' and indexdef like '%UNIQUE%'`,
     );
-    expect(indexes.map(({ indexdef }) => indexdef.includes("shard"))).toEqual([true, true]);
+    expect(indexes.map(({ indexdef }) => indexdef.includes("shard"))).toEqual([true]);
   });
 
   it("carries on after the server drops its connections", async () => {

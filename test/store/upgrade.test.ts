@@ -1,18 +1,43 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { formatReport } from "../../src/cli/format-report.js";
+import { DEFINITIONS } from "../../src/measure/tally.js";
+import { storeTurns } from "../../src/store/derive.js";
+import { CatalogueCache } from "../../src/store/facts.js";
 import { inspect } from "../../src/store/inspect.js";
+import { migrate } from "../../src/store/migrate.js";
 import { selectReport } from "../../src/store/queries.js";
+import { RollupChanges } from "../../src/store/rollup-changes.js";
+import { selectShards } from "../../src/store/schema.js";
 import { SqlStore } from "../../src/store/sql-store.js";
+import { Workspace } from "../../src/store/workspace.js";
 import { newBuiltSight, newSight, sample } from "../support/sight.js";
 import { STORES } from "../support/stores.js";
 import { BM25, deferred, turn } from "../support/traffic.js";
-import { behindItsBack, dumpFor, fixture, query, releasedStore } from "./released.js";
+import { behindItsBack, dumpFor, fixture, query, releasedStore, rollupsOf } from "./released.js";
 
 const tools = [BM25, ...["mail", "chat", "fax", "post"].map((name) => deferred(name))];
 const ALL = { probes: false };
 const asItIs = (store) => inspect(store, (workspace) => selectReport(workspace, ALL, 1000));
-const rollups = async (store) =>
-  (await query(store, "select * from toolsight_rollups")).map((row) => JSON.stringify(row)).sort();
+
+/** Makes every turn one that the definitions before today's tallied. */
+async function makeStale(store) {
+  await behindItsBack(store, async (_run, db) => {
+    const workspace = new Workspace(db, await selectShards(db), new CatalogueCache());
+    const rows = await workspace.turns.load(
+      (await db.selectFrom("toolsight_turns").select("id").execute()).map(({ id }) => id),
+    );
+    const changes = new RollupChanges();
+    for (const row of rows) {
+      changes.add(row.position, row.tally, -1);
+      const kept = row.tally.counts.filter(([name]) => !["turns", "found", "searched", "loop"].includes(name));
+      row.tally.counts = [["turns", String(DEFINITIONS - 1), 1], ...kept];
+      row.definitions = DEFINITIONS - 1;
+      changes.add(row.position, row.tally, 1);
+    }
+    await storeTurns(workspace, await workspace.judge(rows));
+    await changes.write(db);
+  });
+}
 
 describe.each(STORES)("a store that 0.1.0 wrote on $name", ({ create }) => {
   it("keeps every figure that it had, and gains the new ones", async () => {
@@ -33,32 +58,73 @@ describe.each(STORES)("a store that 0.1.0 wrote on $name", ({ create }) => {
     });
   });
 
-  it("is recounted with nobody asking, by two processes at once, to just what a rebuild gives", async () => {
+  it("is read as it stands, and left so", async () => {
     const store = await releasedStore(await create());
+    expect(await asItIs(store)).toMatchObject(JSON.parse(fixture("0.1.0-report.jsonl")));
+    expect(await query(store, "select name from toolsight_migrations")).toHaveLength(1);
+  });
+
+  it("is carried over by two processes at once, to just what a rebuild gives, and moves no counter", async () => {
+    const store = await releasedStore(await create());
+    const sights = [newSight({ store }), newSight({ store })];
+    await Promise.all(sights.map((sight) => sight.ready()));
+    for (const sight of sights) expect(sample(await sight.metrics(), "toolsight_turns_total")).toBe(0);
+    expect((await asItIs(store)).turns).toBe(2);
+    await expectAsRebuilt(store);
+  });
+
+  it("goes on with an upgrade that was cut short, and until then is not read as it stands", async () => {
+    const store = await releasedStore(await create());
+    await behindItsBack(store, (_run, db, engine) => migrate(db, engine));
+    await expect(asItIs(store)).rejects.toThrow(/upgrade is not finished/);
+    expect(await newSight({ store }).report()).toMatchObject(JSON.parse(fixture("0.1.0-report.jsonl")));
+  });
+
+  it("fails the earlier version's writes of links, references and rollups, of which its every write has one", async () => {
+    const store = await releasedStore(await create());
+    await newSight({ store }).ready();
+    const writes = dumpFor(store).filter((statement) =>
+      /^insert into toolsight_(links|references|rollups)/.test(statement),
+    );
+    expect(writes).toHaveLength(3);
+    for (const statement of writes) await expect(query(store, statement)).rejects.toThrow(/table|relation|column/);
+  });
+});
+
+async function expectAsRebuilt(store) {
+  const before = await rollupsOf(store);
+  const rebuilt = new SqlStore(store);
+  onTestFinished(() => rebuilt.close());
+  await rebuilt.rebuild();
+  expect(before).toEqual(await rollupsOf(store));
+}
+
+describe.each(STORES)("turns that earlier definitions tallied on $name", ({ create }) => {
+  it("are recounted with nobody asking, by two processes at once, to just what a rebuild gives", async () => {
+    const store = await releasedStore(await create());
+    const first = newSight({ store });
+    await first.ready();
+    await first.close();
+    await makeStale(store);
+    expect((await asItIs(store)).searchFaults.turnsToRecount).toBe(2);
+
     const sights = [newSight({ store }), newSight({ store })];
     await Promise.all(sights.map((sight) => sight.ready()));
     await expect.poll(async () => (await asItIs(store)).searchFaults.turnsToRecount, { timeout: 60_000 }).toBe(0);
     for (const sight of sights) expect(sample(await sight.metrics(), "toolsight_turns_total")).toBe(0);
-
-    const recounted = await rollups(store);
-    const rebuilt = new SqlStore(store);
-    onTestFinished(() => rebuilt.close());
-    await rebuilt.rebuild();
-    expect(recounted).toEqual(await rollups(store));
+    await expectAsRebuilt(store);
   });
 
-  it("withholds the lists and says so while turns are left, as when an older process still writes", async () => {
-    const store = await create();
+  it("withhold the lists and say so while any are left", async () => {
+    const store = await releasedStore(await create());
     const sight = newSight({ store });
     await turn(sight, { tools, searches: [["fax"]], calls: ["fax"] });
     await sight.report();
-    await behindItsBack(store, async (run) => {
-      for (const statement of dumpFor(store).slice(1)) await run(`${statement} on conflict do nothing`);
-    });
+    await makeStale(store);
 
     const partial = await asItIs(store);
-    expect(partial.searchFaults).toMatchObject({ turnsToRecount: 2, neverRetrieved: { total: 0, tools: [] } });
-    expect(formatReport(partial)).toContain("2 older turns still to recount");
+    expect(partial.searchFaults).toMatchObject({ turnsToRecount: 3, neverRetrieved: { total: 0, tools: [] } });
+    expect(formatReport(partial)).toContain("3 older turns still to recount");
     expect((await sight.report()).searchFaults).toMatchObject({ turnsToRecount: 0, neverRetrieved: { total: 1 } });
   });
 });

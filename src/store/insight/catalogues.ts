@@ -1,6 +1,7 @@
 import type { Catalogue, CatalogueTool } from "../../measure/catalogue.js";
 import { compareText } from "../../measure/order.js";
 import { toolId } from "../../measure/tool.js";
+import { unpackRows } from "../bodies.js";
 import { type Db, decode } from "../schema.js";
 import type { Selection } from "../store.js";
 import { newestTurns } from "../turn-rows.js";
@@ -37,7 +38,7 @@ export async function toolsOfVersion(
   version: string,
 ): Promise<Tools | undefined> {
   const rows = await newestTurns(workspace.db, selection).limit(TURNS_SEARCHED).execute();
-  const row = rows.map(({ body }) => decode<TurnRow>(body)).find(({ tally }) => tally?.slice.catalogue === version);
+  const row = (await unpackRows<TurnRow>(workspace.db, rows)).find(({ tally }) => tally?.slice.catalogue === version);
   return row && toolsOfTurn(workspace, row);
 }
 

@@ -1,8 +1,8 @@
 import { groupBy } from "../../measure/collections.js";
 import { END_OF_TIME, timeAt } from "../../measure/order.js";
-import type { CountName, Total } from "../../measure/tally.js";
+import { type CountName, sumTotals, type Total } from "../../measure/tally.js";
 import { DAY, HOUR } from "../../measure/time.js";
-import { FINEST_GRAIN, GRAINS, positionsOf } from "../rollups.js";
+import { FINEST_GRAIN, GRAINS, positionsOf, selectCounts } from "../rollups.js";
 import type { Db } from "../schema.js";
 import type { Selection } from "../store.js";
 
@@ -31,7 +31,7 @@ export interface SeriesRequest {
   section: number;
   /** Default: all of the section. */
   names?: CountName[];
-  /** Only the counts whose subject ends with this tool. */
+  /** Only the rates of this tool. */
   tool?: string;
   /** Keeps this apart. The rest of the slice is added up. */
   by?: "model" | "catalogue";
@@ -70,25 +70,16 @@ export async function selectSeries(
   { section, names, tool, by }: SeriesRequest,
 ): Promise<Bucket[]> {
   const grain = GRAINS.find((each) => step % each === 0) ?? FINEST_GRAIN;
-  const columns = ["bucket", "evidence", "name", "subject", ...(by ? [by] : [])] as const;
-  let query = db
-    .selectFrom("toolsight_rollups")
-    .select(columns)
-    .select((eb) => eb.fn.sum<number>("value").as("value"))
-    .where((eb) => eb.and({ grain: grain / 1000, section, probe: Number(probes), agent }))
-    .where("bucket", ">=", Math.floor(from / grain) * grain)
-    .where("bucket", "<", Math.ceil(to))
-    .groupBy(columns)
-    .orderBy("bucket");
-  if (names) query = query.where("name", "in", names);
-  // The two databases differ on case and escapes, so this only narrows the rows, and the filter below decides.
-  if (tool !== undefined) query = query.where("subject", "like", `%\t${tool.replace(/[\\%]/g, "_")}`);
-  const rows = (await query.execute()).filter(({ subject }) => tool === undefined || subject.endsWith(`\t${tool}`));
+  const range = { from: Math.floor(from / grain) * grain, to };
+  const tail = tool === undefined ? undefined : (each: string) => each === tool;
+  const totals = await selectCounts(db, { ...range, grain, section, agent, probes, names, tail }, step);
 
-  const unsliced = { agent: agent ?? "", model: "", mode: "", catalogue: "", probe: probes };
-  return [...groupBy(rows, ({ bucket }) => Math.floor(bucket / step) * step)].map(([start, group]) => ({
+  const unsliced = { agent: agent ?? "", model: "", mode: "", catalogue: "" };
+  return [...groupBy(totals, ({ bucket }) => bucket)].map(([start, group]) => ({
     from: start,
     to: start + step,
-    totals: group.map((row) => Object.assign({ ...unsliced }, row)),
+    totals: sumTotals(
+      group.map(({ bucket: _, ...total }) => ({ ...total, ...unsliced, ...(by && { [by]: total[by] }) })),
+    ),
   }));
 }

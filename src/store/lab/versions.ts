@@ -1,7 +1,9 @@
 import type { CatalogueTool } from "../../measure/catalogue.js";
-import { END_OF_TIME } from "../../measure/order.js";
+import { uniqueBy } from "../../measure/collections.js";
+import { compareText, END_OF_TIME } from "../../measure/order.js";
 import { toolId, WHOLE_SERVER } from "../../measure/tool.js";
-import { GRAINS, SECTION } from "../rollups.js";
+import { unpackRows } from "../bodies.js";
+import { GRAINS, SECTION, selectCounts } from "../rollups.js";
 import { type Db, decode, inChunks } from "../schema.js";
 import type { Selection } from "../store.js";
 import { newestTurns } from "../turn-rows.js";
@@ -22,19 +24,15 @@ export interface StoredTool extends CatalogueTool {
 }
 
 /** Newest first. The first and the last bucket may reach beyond the selection. */
-export function selectUses(db: Db, selection: Selection, grain = Math.max(...GRAINS)): Promise<VersionUse[]> {
-  const { from = 0, to = END_OF_TIME, agent } = selection;
-  return db
-    .selectFrom("toolsight_rollups")
-    .select(["agent", "catalogue as version", "bucket"])
-    .distinct()
-    .where((eb) => eb.and({ grain: grain / 1000, section: SECTION.summary, probe: 0, name: "turns", agent }))
-    .where("catalogue", "!=", "")
-    .where("bucket", ">", Math.floor(from) - grain)
-    .where("bucket", "<", Math.ceil(to))
-    .orderBy("bucket", "desc")
-    .orderBy("version")
-    .execute();
+export async function selectUses(db: Db, selection: Selection, grain = Math.max(...GRAINS)): Promise<VersionUse[]> {
+  const range = { ...selection, from: Math.floor(selection.from ?? 0) - grain + 1, probes: false };
+  const totals = await selectCounts(db, { ...range, grain, section: SECTION.summary, names: ["turns"] });
+  const uses = totals.flatMap(({ agent, catalogue, bucket }) =>
+    catalogue ? { agent, version: catalogue, bucket } : [],
+  );
+  return uniqueBy(uses, (use) => JSON.stringify(use)).sort(
+    (a, b) => b.bucket - a.bucket || compareText(a.version, b.version),
+  );
 }
 
 export function versionOf({ tally }: TurnRow): string {
@@ -49,7 +47,7 @@ export async function lastTurnsOf(
   [grain, ...finer]: number[] = GRAINS,
 ): Promise<TurnRow[]> {
   if (grain === undefined) {
-    const rows = (await newestTurns(db, selection).execute()).map(({ body }) => decode<TurnRow>(body));
+    const rows = await unpackRows<TurnRow>(db, await newestTurns(db, selection).execute());
     const latest = rows.map(versionOf).find((version) => version !== "" && isWanted(version));
     return rows.filter((row) => versionOf(row) === latest).slice(0, TURNS_COMPARED);
   }

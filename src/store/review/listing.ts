@@ -1,9 +1,10 @@
-import { type Positioned, timeAt } from "../../measure/order.js";
+import { byPosition, type Positioned, timeAt } from "../../measure/order.js";
 import { toolId } from "../../measure/tool.js";
 import type { TurnRecord } from "../../measure/turn.js";
 import type { Turn } from "../../measure/view.js";
 import { InvalidInputError } from "../../support/errors.js";
-import { decode } from "../schema.js";
+import { unpackRows } from "../bodies.js";
+import { turnsNamedBy } from "../joining.js";
 import type { Selection } from "../store.js";
 import { newestTurns } from "../turn-rows.js";
 import type { TurnRow, Workspace } from "../workspace.js";
@@ -65,25 +66,17 @@ export async function listTurns(workspace: Workspace, request: ListRequest): Pro
 
 /** The turns that a response id, tool-call id, trace id, key or label id names, newest first. */
 export async function turnsBearing(
-  { db, turns }: Workspace,
+  workspace: Workspace,
   reference: string,
   limit: number,
   before?: Positioned,
 ): Promise<TurnRow[]> {
   if (reference === "") return [];
-  let query = db
-    .selectFrom("toolsight_references")
-    .select("target as id")
-    .where("reference", "=", reference)
-    .where("kind", "!=", "label");
-  if (before) {
-    query = query
-      .where("position", "<=", before.position)
-      .where((eb) => eb("position", "<", before.position).or("target", "<", before.id));
-  }
-  const bearers = await query.orderBy("position", "desc").orderBy("target", "desc").limit(limit).execute();
-  const labelled = db.selectFrom("toolsight_label_states").select("turn_id as id").where("id", "=", reference);
-  return turns.load((bearers.length > 0 ? bearers : await labelled.execute()).map(({ id }) => id));
+  const bearers = (await turnsNamedBy(workspace, [reference]))(reference);
+  const earlier = bearers.filter((row) => !before || byPosition(row, before) < 0).sort((a, b) => byPosition(b, a));
+  if (earlier.length > 0) return earlier.slice(0, limit);
+  const labelled = workspace.db.selectFrom("toolsight_label_states").select("turn_id").where("id", "=", reference);
+  return workspace.turns.load((await labelled.execute()).map(({ turn_id }) => turn_id));
 }
 
 function readCursor(cursor: string): Positioned {
@@ -108,7 +101,7 @@ async function* pagesOf(
         .where((eb) => eb("position", "<", position).or(eb("position", "=", position).and("id", "<", id)))
         .limit(size)
         .execute();
-      return rows.map(({ body }) => decode<TurnRow>(body));
+      return unpackRows(db, rows);
     }
     const rows = await taggedTurns(db, tag, range)
       .select("turn_id")

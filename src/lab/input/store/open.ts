@@ -1,4 +1,3 @@
-import { MIGRATIONS } from "../../../../migrations/index.js";
 import { readTurnsQuery } from "../../../api/input.js";
 import { inspect } from "../../../store/inspect.js";
 import { DEFAULT_STORE, describe, locate } from "../../../store/location.js";
@@ -16,7 +15,7 @@ export async function readStore<T extends object>(
   const location = locate(store);
   const name = describe(location);
   const result = await inspect(location, (workspace, migrations) => {
-    if (MIGRATIONS.every((migration) => migrations.has(migration.name))) return work(workspace, selection);
+    if (migrations.has("0003-reviews")) return work(workspace, selection);
     throw new InvalidInputError(`the store at ${name} is of an earlier version: run toolsight report on it once`);
   }).catch((error: unknown) => {
     if (error instanceof InvalidInputError) throw error;

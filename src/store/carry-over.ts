@@ -1,0 +1,75 @@
+/** Brings the facts of a store that was written before `0004-compact` into today's tables, by today's write path. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
+import { recountInFull } from "./audits.js";
+import type { Database } from "./database.js";
+import { deriveFromExchanges, deriveFromLabels } from "./derive.js";
+import { CatalogueCache, insertExchanges } from "./facts.js";
+import { type Db, selectShards } from "./schema.js";
+import { Workspace } from "./workspace.js";
+
+const FACTS_PER_WRITE = 1000;
+/** So that other processes get the lock. */
+const PAUSE_MS = 20;
+/** Is there until the work is done, and holds the id of the last label that has been joined. */
+const SETTING = "carrying";
+
+export async function carryingFrom(db: Db): Promise<string | undefined> {
+  const setting = db.selectFrom("toolsight_settings").select("value").where("name", "=", SETTING);
+  return (await setting.executeTakeFirst())?.value;
+}
+
+/**
+ * Each step is a write of its own, so the work can stop anywhere, and any number of processes can share it. Returns the
+ * store's number of shards. After a failure the database is closed.
+ */
+export async function finishCarrying(database: Database): Promise<number> {
+  try {
+    const shards = await database.read(selectShards);
+    const catalogues = new CatalogueCache();
+    let isLeft = (await database.read(carryingFrom)) !== undefined;
+    while (isLeft) {
+      isLeft = await database.write((db) => step(new Workspace(db, shards, catalogues)));
+      if (isLeft) await sleep(PAUSE_MS);
+    }
+    return shards;
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+/** Returns whether there are more. */
+async function step(workspace: Workspace): Promise<boolean> {
+  const { db } = workspace;
+  const after = await carryingFrom(db);
+  if (after === undefined) return false;
+  if ((await moveExchanges(workspace)) || (await joinLabels(workspace, after))) return true;
+  await recountInFull(workspace);
+  await sql`drop table toolsight_former_exchanges`.execute(db);
+  await db.deleteFrom("toolsight_settings").where("name", "=", SETTING).execute();
+  return false;
+}
+
+async function moveExchanges(workspace: Workspace): Promise<boolean> {
+  const { db } = workspace;
+  const former = db.withTables<{ toolsight_former_exchanges: { id: string; position: number; body: string } }>();
+  const oldest = former.selectFrom("toolsight_former_exchanges").select(["id", "body"]).orderBy("position");
+  const rows = await oldest.limit(FACTS_PER_WRITE).execute();
+  if (rows.length === 0) return false;
+  const [ids, bodies] = [rows.map(({ id }) => id), rows.map(({ body }) => body)];
+  await deriveFromExchanges(workspace, await insertExchanges(workspace, bodies));
+  await former.deleteFrom("toolsight_former_exchanges").where("id", "in", ids).execute();
+  return true;
+}
+
+async function joinLabels(workspace: Workspace, after: string): Promise<boolean> {
+  const { db } = workspace;
+  const later = db.selectFrom("toolsight_labels").select("id").distinct().where("id", ">", after);
+  const ids = (await later.orderBy("id").limit(FACTS_PER_WRITE).execute()).map(({ id }) => id);
+  const last = ids.at(-1);
+  if (last === undefined) return false;
+  await deriveFromLabels(workspace, ids);
+  await db.updateTable("toolsight_settings").set({ value: last }).where("name", "=", SETTING).execute();
+  return true;
+}
