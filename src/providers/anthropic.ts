@@ -5,7 +5,7 @@ import { mcpToolOf, nameOf, referenceOf, toolOf } from "./identity.js";
 import { count, type Json, object, objects, string, textOf } from "./json.js";
 import { onceForKnown } from "./known-histories.js";
 import type { Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
-import { assemble } from "./streams/anthropic.js";
+import { assemble, joinDeltas } from "./streams/anthropic.js";
 
 const SEARCH_TOOL = "tool_search_tool_";
 const OF_NO_INTEREST = new Set(["thinking", "redacted_thinking", "fallback", "container_upload"]);
@@ -18,6 +18,7 @@ export const anthropicMessages: Reader = {
   readRequest,
   readResponse,
   assemble,
+  joinDeltas,
 };
 
 function readTool(tool: Json): Offer[] {

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { createParser, type EventSourceParser } from "eventsource-parser";
 import { FrameParser, startsFrame } from "./event-stream.js";
-import { isObject, type Json, parse, stringify } from "./json.js";
+import { decoded, isObject, type Json, parse, stringify } from "./json.js";
 import type { Assembler, Reader } from "./reader.js";
 
 const BYTE_ORDER_MARK = "\uFEFF";
@@ -17,7 +17,7 @@ export class BodyReader {
   readonly #reader: Reader;
   #text = "";
   #isJson = false;
-  /** For speed, JSON stays undecoded for a reader that skips most of it. */
+  /** For speed, JSON stays undecoded until its end. A reader may skip most of it. */
   #pieces?: Buffer[];
   /** Not a `TextDecoder`, which is slow when it streams. */
   #decoder?: StringDecoder;
@@ -36,12 +36,12 @@ export class BodyReader {
 
   /** It may keep the bytes, which must not change afterwards. */
   add(chunk: string | Uint8Array): void {
-    if (this.#reader.parseResponse && chunk[0] === OPEN_OBJECT && this.#isEmpty) this.#pieces ??= [];
+    if (chunk[0] === OPEN_OBJECT && this.#isEmpty) this.#pieces ??= [];
     if (this.#pieces) return void this.#pieces.push(bufferOf(chunk));
-    if (typeof chunk === "string") return this.#addText(chunk);
+    if (typeof chunk === "string") return this.#addText(this.#joiner?.(chunk) ?? chunk);
     if (!this.#decoder && startsFrame(chunk[0])) this.#frames ??= new FrameParser(this.#addEvent);
     if (this.#frames) this.#frames.feed(chunk);
-    else if (chunk.length > 0) this.#addText((this.#decoder ??= new StringDecoder()).write(chunk));
+    else if (chunk.length > 0) this.#addText((this.#decoder ??= new StringDecoder()).write(this.#joined(chunk)));
   }
 
   /** `undefined` when the body was neither JSON nor events. */
@@ -58,9 +58,20 @@ export class BodyReader {
     return !this.#decoder && !this.streamed && this.#text === "";
   }
 
+  get #joiner(): Reader["joinDeltas"] {
+    return this.#events && this.#reader.joinDeltas;
+  }
+
+  /** Taking each byte for a character is far quicker than decoding, and the joiner looks only at ASCII. */
+  #joined(chunk: Uint8Array): Uint8Array {
+    const join = this.#joiner;
+    return join ? Buffer.from(join(bufferOf(chunk).toString("latin1")), "latin1") : chunk;
+  }
+
   #parse(): unknown {
     const { parseResponse } = this.#reader;
-    return parseResponse ? parseResponse(this.#pieces ?? this.#text) : parse(this.#text);
+    if (parseResponse) return parseResponse(this.#pieces ?? this.#text);
+    return parse(this.#pieces ? decoded(this.#pieces) : this.#text);
   }
 
   #addText(text: string): void {
@@ -70,7 +81,7 @@ export class BodyReader {
     if (first === "{" || first === "[") this.#isJson = true;
     else if (first !== undefined) {
       this.#events = createParser({ onEvent: ({ event, data }) => this.#addEvent(event, data) });
-      this.#events.feed(this.#text);
+      this.#events.feed(this.#joiner?.(this.#text) ?? this.#text);
       this.#text = "";
     }
   }
@@ -81,5 +92,6 @@ export class BodyReader {
 }
 
 function bufferOf(chunk: string | Uint8Array): Buffer {
+  if (Buffer.isBuffer(chunk)) return chunk;
   return typeof chunk === "string" ? Buffer.from(chunk) : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
 }

@@ -8,6 +8,7 @@ const MESSAGES_HASHED = 3;
 /** Enough for the hashes of the last two turns, and for inference. */
 const TURNS_READ = 4;
 const CHARACTERS_HASHED = 256;
+const SPACE = /\s+/g;
 const ACTS = new Set<Item["type"]>(["call", "search", "result", "approval", "reference", "compaction"]);
 
 export interface HumanTurn {
@@ -55,10 +56,17 @@ export function lastRuns(items: Item[], count: number, fits?: (run: Item[]) => b
 
 /** The two ends of a text. Frameworks join, split and trim text when they send it back, so white space is left out. */
 export function gist(text: string): string {
-  const margin = 8 * CHARACTERS_HASHED;
-  const start = text.slice(0, margin).replace(/\s+/g, "");
-  const end = text.length <= margin ? start : text.slice(-margin).replace(/\s+/g, "");
-  return start.slice(0, CHARACTERS_HASHED) + end.slice(-CHARACTERS_HASHED);
+  if (text.length <= CHARACTERS_HASHED) return text.replace(SPACE, "").repeat(2);
+  return (
+    edge((size) => text.slice(0, size)).slice(0, CHARACTERS_HASHED) +
+    edge((size) => text.slice(-size)).slice(-CHARACTERS_HASHED)
+  );
+}
+
+/** For speed, the wide margin is read only where a narrow one has too little. */
+function edge(take: (size: number) => string): string {
+  const near = take(1.5 * CHARACTERS_HASHED).replace(SPACE, "");
+  return near.length >= CHARACTERS_HASHED ? near : take(8 * CHARACTERS_HASHED).replace(SPACE, "");
 }
 
 /** `salt` keeps the hashes of different agents and conversations apart. */

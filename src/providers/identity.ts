@@ -4,6 +4,8 @@ import { string } from "./json.js";
 
 const NAME_LIMIT = 128;
 const REFERENCE_LIMIT = 256;
+/** A last run of eight or more letters and digits that is no short or padded number, and no name. */
+const RANDOM_TAIL = /(?:^|[^A-Za-z\d])(?!\d{8,11}$|0000\d*$|[A-Za-z][a-z]{2,}(?:[A-Z][a-z]+)*\d{0,3}$)[A-Za-z\d]{8,}$/;
 
 export function digest(text: string): string {
   return nodeCrypto().hash("sha256", text, "hex").slice(0, 16);
@@ -45,11 +47,7 @@ export function mcpToolOf(name: unknown, server: unknown): Tool {
  */
 export function isUnique(id: string): boolean {
   // Bedrock's are random all through, and may have a dash anywhere.
-  if (/^tooluse_[\w-]{22}$/.test(id)) return true;
-  const tail = /[A-Za-z\d]{8,}$/.exec(id)?.[0];
-  if (tail === undefined) return false;
-  if (/^\d+$/.test(tail)) return tail.length >= 12 && !tail.startsWith("0000");
-  return !/^[A-Za-z][a-z]{2,}(?:[A-Z][a-z]+)*\d{0,3}$/.test(tail);
+  return RANDOM_TAIL.test(id) || /^tooluse_[\w-]{22}$/.test(id);
 }
 
 /** A part of a URL's path, which clients encode or not. */

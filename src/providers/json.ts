@@ -33,6 +33,12 @@ export function parse(text: string): unknown {
   }
 }
 
+/** The text of pieces of UTF-8. */
+export function decoded(pieces: Buffer[]): string {
+  const [only] = pieces;
+  return (only && pieces.length === 1 ? only : Buffer.concat(pieces)).toString();
+}
+
 /** `undefined` also for a value that is nested too deeply, as the arguments of a model in a loop can be. */
 export function stringify(value: unknown): string | undefined {
   try {

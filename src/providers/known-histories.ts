@@ -2,12 +2,14 @@ import { setTimeout } from "node:timers";
 import { digest } from "./identity.js";
 import { type Json, parse } from "./json.js";
 import { copyOf, endOfEntry, holdsAt } from "./json-text.js";
-import { Recent } from "./recent.js";
+import { RecentMap } from "./recent.js";
 
 /** In characters. A shorter history is simply parsed, and so is one that there is no room for. */
 export const LONG_HISTORY = 32_768;
 const ROOM = 16_000_000;
 const IDLE_MS = 60_000;
+/** A history gives way only to one that comes this many times as often. Otherwise too many would oust each other in turn. */
+const PATIENCE = 8;
 const SAMPLE = 256;
 const MAX_SIGHTED = 1000;
 
@@ -30,18 +32,18 @@ interface History {
 export class KnownHistories {
   /** Least recently used first. */
   readonly #histories = new Map<string, History>();
-  /** Nothing is kept of a history until it comes a second time. */
-  readonly #sighted = new Recent<string>(MAX_SIGHTED);
+  /** When each last came. Nothing is kept of a history until it comes a second time. */
+  readonly #sighted = new RecentMap<string, number>(MAX_SIGHTED);
   #characters = 0;
   #sweep: NodeJS.Timeout | undefined;
 
   /** The array that opens at `start`, and is at most `length` long. `undefined` leaves it to be parsed as it is. */
   read(text: string, start: number, length: number): { values: unknown[]; end: number } | undefined {
     const key = keyOf(text, start, length);
-    const known = this.#take(key);
-    const cameBefore = this.#sighted.has(key);
-    this.#sighted.add(key);
-    if (!cameBefore || this.#characters + length > ROOM) return undefined;
+    const known = this.#take(key) ?? this.#take(keyOf(text, start, length / 2));
+    const [cameAt, now] = [known?.usedAt ?? this.#sighted.get(key), performance.now()];
+    this.#sighted.set(key, now);
+    if (cameAt === undefined || !this.#makeRoom(length, now - PATIENCE * (now - cameAt))) return undefined;
 
     const messages: Message[] = [];
     let at = start + 1;
@@ -54,7 +56,7 @@ export class KnownHistories {
     } while (text[at - 1] === ",");
     if (text[at - 1] !== "]") return undefined;
 
-    this.#histories.set(key, { messages, characters: at - start, usedAt: performance.now() });
+    this.#histories.set(key, { messages, characters: at - start, usedAt: now });
     this.#characters += at - start;
     this.#sweepLater();
     return { values: messages.map(({ value }) => value), end: at };
@@ -65,6 +67,15 @@ export class KnownHistories {
       if (performance.now() - usedAt < IDLE_MS) return;
       this.#take(key);
     }
+  }
+
+  #makeRoom(length: number, idleSince: number): boolean {
+    if (length > ROOM) return false;
+    for (const [key, { usedAt }] of this.#histories) {
+      if (this.#characters + length <= ROOM || usedAt > idleSince) break;
+      this.#take(key);
+    }
+    return this.#characters + length <= ROOM;
   }
 
   /** What users wrote is let go even if no other call ever comes. */

@@ -13,6 +13,10 @@ const [FIRST_ROOM, MAX_ROOM] = [24_000_000, 160_000_000];
 /** What a list's own tables take for each tool, in characters' worth of memory. */
 const PLACE = 40;
 const TOOLS_PER_PAUSE = 50;
+/** How many tools are compared at once, and the room for the second copy of their text that this takes. */
+const [RUN, ROOM_FOR_RUNS] = [64, 16_000_000];
+/** A list that this many requests in a row did not send gives up that room. */
+const IDLE_REQUESTS = 200;
 
 /** How the elements of an array are read. */
 export interface Reading {
@@ -34,6 +38,10 @@ interface Entry {
   scope: string;
   elements: Element[];
   list: ToolList;
+  /** The number of the latest request that sent it. */
+  usedAt: number;
+  /** For speed, the text of each `RUN` elements in one piece. A list gets them when it comes again. */
+  runs?: string[];
 }
 
 export interface Found {
@@ -50,6 +58,7 @@ export class KnownLists {
   readonly #forgotten = new Recent<string>(MAX_LISTS);
   #size = 0;
   #room = FIRST_ROOM;
+  #requests = 0;
 
   some(test: (list: ToolList) => boolean): boolean {
     return this.#entries.some(({ list }) => test(list));
@@ -63,13 +72,19 @@ export class KnownLists {
       element !== undefined && holdsAt(text, at, element.text);
 
     for (const entry of this.#entries) {
-      const { elements, list } = entry;
+      const { elements, list, runs } = entry;
       if (entry.scope !== scope || !comesNext(elements[matched]) || !startAlike(elements, best, matched)) continue;
       best = elements;
-      do at += elements[matched++]?.text.length ?? 0;
-      while (comesNext(elements[matched]));
+      do {
+        const run = matched % RUN === 0 ? runs?.[matched / RUN] : undefined;
+        const isWhole = run !== undefined && holdsAt(text, at, run);
+        at += isWhole ? run.length : (elements[matched]?.text.length ?? 0);
+        matched += isWhole ? RUN : 1;
+      } while (comesNext(elements[matched]));
       if (matched < elements.length) continue;
       if (entry !== this.#entries[0]) this.#entries = [entry, ...this.#entries.filter((other) => other !== entry)];
+      entry.usedAt = ++this.#requests;
+      entry.runs ??= this.#runsOf(entry, text, start + 1, at);
       return { list, end: at };
     }
     return undefined;
@@ -100,9 +115,20 @@ export class KnownLists {
 
     const list = reading.listOf(yield* tablesOf(flatMap(elements, ({ offers }) => offers)));
     yield;
-    this.#remember({ scope, elements, list });
+    this.#remember({ scope, elements, list, usedAt: ++this.#requests });
     yield;
     return { list, end: at };
+  }
+
+  #runsOf({ elements }: Entry, text: string, start: number, end: number): string[] | undefined {
+    for (const other of this.#entries) if (this.#requests - other.usedAt > IDLE_REQUESTS) other.runs = undefined;
+    const taken = sum(flatMap(this.#entries, ({ runs = [] }) => runs.map(({ length }) => length)));
+    if (taken + end - start > ROOM_FOR_RUNS) return undefined;
+    let at = start;
+    return Array.from({ length: Math.ceil(elements.length / RUN) }, (_, index) => {
+      const length = sum(elements.slice(index * RUN, (index + 1) * RUN).map((element) => element.text.length));
+      return copyOf(text.slice(at, (at += length)));
+    });
   }
 
   #remember(entry: Entry): void {

@@ -5,7 +5,7 @@ import { argumentsOf, count, type Json, object, objects, textOf } from "./json.j
 import { onceForKnown } from "./known-histories.js";
 import { leadingInstructions } from "./prompt.js";
 import type { Item, Offer, Reader, WireRequest, WireResponse } from "./reader.js";
-import { assemble } from "./streams/openai-chat.js";
+import { assemble, joinDeltas } from "./streams/openai-chat.js";
 
 export const openaiChat: Reader = {
   api: "openai.chat",
@@ -15,6 +15,7 @@ export const openaiChat: Reader = {
   readRequest,
   readResponse,
   assemble,
+  joinDeltas,
 };
 
 /** Tools, choices and calls all wrap their content in `function` or `custom`. */

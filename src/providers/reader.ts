@@ -129,6 +129,8 @@ export interface Reader {
   /** `undefined` for a body that is not of this format. */
   readResponse(body: Json): WireResponse | undefined;
   assemble(): Assembler;
+  /** Shortens a piece of a stream of events, cut anywhere, to one that assembles the same. */
+  joinDeltas?: (events: string) => string;
 }
 
 export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };

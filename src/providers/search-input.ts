@@ -30,6 +30,7 @@ export function searchInput(input: unknown, given: SearchMode, context: StepCont
 /** These are kept without `captureText` too, so a word counts only if it is sure to be the name of a tool. */
 function namedIn(query: string, selects: boolean, context: StepContext): Tool[] {
   const text = query.slice(selects ? query.indexOf(SELECT) + SELECT.length : 0, CHARACTERS_SCANNED);
+  if (!selects && !IDENTIFIER.test(text)) return [];
   const selected = (word: string): boolean => selects && text.split(",").some((entry) => entry.trim() === word);
   const tools = (text.match(/\w(?:[\w.-]{0,126}\w)?/g) ?? []).flatMap((name) => {
     if (!selected(name) && !IDENTIFIER.test(name)) return [];

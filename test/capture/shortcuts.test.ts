@@ -17,49 +17,73 @@ const SPELLING = fc.constantFrom(
   (json) => json.slice(0, -1),
 );
 
-function bodyOf(reader, events) {
-  const assembler = reader.assemble();
-  return [events.map((data) => assembler.add(undefined, data)), assembler.body()];
+const CUTS = fc.array(fc.nat(3000), { maxLength: 3 }).map((cuts) => cuts.toSorted((a, b) => a - b));
+
+function bodyOf(reader, stream, cuts = []) {
+  const [body, bytes] = [new BodyReader(reader), Buffer.from(stream)];
+  [0, ...cuts].forEach((from, index) => body.add(bytes.subarray(from, cuts[index])));
+  return [body.body(), body.finished];
 }
 
-/** No pattern matches an event that starts with a space. */
-const theLongWay = (reader, events) =>
-  bodyOf(
-    reader,
-    events.map((data) => ` ${data}`),
-  );
+const unjoined = (reader, stream) => bodyOf({ ...reader, joinDeltas: undefined }, stream);
+const countOf = (stream) => stream.split("data:").length - 1;
 
-describe("deltas that are matched and not parsed", () => {
-  it("give the same message of Anthropic's", () => {
-    const kinds = [
-      ["text_delta", "text"],
-      ["input_json_delta", "partial_json"],
-      ["thinking_delta", "thinking"],
-    ];
-    const delta = fc
-      .tuple(fc.nat(2), fc.constantFrom(...kinds), fc.oneof(TEXT, fc.json({ maxDepth: 1 })), SPELLING)
-      .map(([index, [type, key], text, spell]) =>
-        spell(JSON.stringify({ type: "content_block_delta", index, delta: { type, [key]: text } })),
-      );
-    const starts = [0, 1].map((index) => JSON.stringify({ type: "content_block_start", index, content_block: {} }));
-    const same = (deltas) => {
-      const events = [...starts, ...deltas];
-      expect(bodyOf(anthropicMessages, events)).toEqual(theLongWay(anthropicMessages, events));
-    };
-    fc.assert(fc.property(fc.array(delta), same), SEEDED);
+describe("deltas that are joined before they are parsed", () => {
+  const event = (type, data) => `event: ${type}\ndata: ${data}\n\n`;
+  const delta = (index, [type, key], text, spell = String) =>
+    event(
+      "content_block_delta",
+      spell(JSON.stringify({ type: "content_block_delta", index, delta: { type, [key]: text } })),
+    );
+  const kinds = [
+    ["text_delta", "text"],
+    ["input_json_delta", "partial_json"],
+    ["thinking_delta", "thinking"],
+  ];
+  const starts = [0, 1]
+    .map((index) => JSON.stringify({ type: "content_block_start", index, content_block: {} }))
+    .map((data) => event("content_block_start", data))
+    .join("");
+  const chunk = (fields, content, finish_reason = null, usage = undefined, spell = String) =>
+    `data: ${spell(JSON.stringify({ ...fields, choices: [{ index: 0, delta: { content }, finish_reason }], usage }))}\n\n`;
+
+  it("become one event for each run", () => {
+    const words = ["It ", 'is "', "東京", "\\", "\n"];
+    const message = starts + [0, 1].flatMap((index) => words.map((word) => delta(index, kinds[0], word))).join("");
+    expect(countOf(anthropicMessages.joinDeltas(message))).toBe(4);
+    expect(bodyOf(anthropicMessages, message)[0].content).toEqual([0, 1].map(() => ({ text: words.join("") })));
+    const completion = words.map((word) => chunk({ id: "a" }, word)).join("");
+    expect(countOf(openaiChat.joinDeltas(completion))).toBe(2);
   });
 
-  it("give the same completion", () => {
-    const head = fc.record({ id: TEXT, created: fc.nat(2), model: TEXT });
-    const chunk = fc
-      .tuple(head, TEXT, fc.constantFrom(null, null, "stop"), fc.constantFrom(null, undefined, { n: 1 }), SPELLING)
-      .map(([fields, content, finish_reason, usage, spell]) =>
-        spell(JSON.stringify({ ...fields, choices: [{ index: 0, delta: { content }, finish_reason }], usage })),
-      );
-    const same = (events) => {
-      expect(bodyOf(openaiChat, events)).toEqual(theLongWay(openaiChat, events));
+  it("give the same message of Anthropic's, wherever its bytes are cut", () => {
+    const pieces = fc.array(fc.tuple(fc.oneof(TEXT, fc.json({ maxDepth: 1 })), SPELLING), { maxLength: 6 });
+    const run = fc
+      .tuple(fc.nat(2), fc.constantFrom(...kinds), pieces)
+      .map(([index, kind, texts]) => texts.map((piece) => delta(index, kind, ...piece)).join(""));
+    const same = (runs, cuts) => {
+      const stream = starts + runs.join("");
+      expect(bodyOf(anthropicMessages, stream, cuts)).toEqual(unjoined(anthropicMessages, stream));
     };
-    fc.assert(fc.property(fc.array(chunk), same), SEEDED);
+    fc.assert(fc.property(fc.array(run, { maxLength: 4 }), CUTS, same), SEEDED);
+  });
+
+  it("give the same completion, wherever its bytes are cut", () => {
+    const head = fc.record({ id: TEXT, created: fc.nat(2), model: TEXT });
+    const rest = fc.tuple(
+      TEXT,
+      fc.constantFrom(null, null, "stop"),
+      fc.constantFrom(null, undefined, { n: 1 }),
+      SPELLING,
+    );
+    const run = fc
+      .tuple(head, fc.array(rest, { maxLength: 6 }))
+      .map(([fields, pieces]) => pieces.map((piece) => chunk(fields, ...piece)).join(""));
+    const same = (runs, cuts) => {
+      const stream = runs.join("");
+      expect(bodyOf(openaiChat, stream, cuts)).toEqual(unjoined(openaiChat, stream));
+    };
+    fc.assert(fc.property(fc.array(run, { maxLength: 4 }), CUTS, same), SEEDED);
   });
 });
 

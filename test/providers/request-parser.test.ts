@@ -103,6 +103,25 @@ describe("a list of tools", () => {
     expect(again.map((list) => lists.indexOf(list))).toEqual(times(20, (index) => index));
   });
 
+  it("is told from its twin by one letter, wherever that is, after it has come many times", () => {
+    const parser = new RequestParser();
+    const [known] = times(3, () => read(parser, { tools: catalogue() }).list);
+    for (const place of [0, 1, 63, 64, 65, 127, 200, 255, 256, 299]) {
+      const tools = catalogue();
+      tools[place].description = tools[place].description.replace("word", "ward");
+      const expected = new ToolList(reader.readTools(tools), "request").catalogue;
+      for (const { list } of times(3, () => read(parser, { tools }))) expect(list.catalogue).toEqual(expected);
+      expect(read(parser, { tools: catalogue() }).list).toBe(known);
+    }
+  });
+
+  it.each([63, 64, 128, 299])("is told from its first %i tools", (count) => {
+    const parser = new RequestParser();
+    const lengths = [300, 300, count, count, count, 300, count];
+    const found = lengths.map((length) => read(parser, { tools: catalogue().slice(0, length) }));
+    expect(found.map(({ list }) => list.catalogue.tools.length)).toEqual(lengths);
+  });
+
   it("has only its new tools parsed after an edit or a shuffle", () => {
     const parser = new RequestParser();
     read(parser, { tools: catalogue() });
@@ -173,14 +192,34 @@ describe("a long history", () => {
     expect(parsedBy(() => send(parser, history("a")))).toBeGreaterThan(100_000);
   });
 
-  it("is parsed whole when there is no room, and takes no other's place", () => {
+  it("has only its new messages parsed as it grows to many times its length", () => {
     const parser = new RequestParser();
-    const long = (name) => [said(name, 6_000_000), said("last")];
-    for (const name of "abcabc") send(parser, long(name));
-    expect(["a", "b", "c"].map((name) => parsedBy(() => send(parser, long(name))) > 1000)).toEqual([
-      false,
-      false,
-      true,
-    ]);
+    const messages = history("a");
+    for (const _ of "aa") send(parser, messages);
+    const parsed = times(40, (index) => parsedBy(() => send(parser, messages.push(said(index, 10_000)) && messages)));
+    expect(Math.max(...parsed)).toBeLessThan(21_000);
+  });
+
+  describe("that there is no room for", () => {
+    /** Sends one conversation a second, and gives the names of those that were parsed whole. */
+    function parsedOf(parser, names, clock) {
+      const isParsed = (name) => {
+        clock.mockReturnValue(performance.now() + 1000);
+        return parsedBy(() => send(parser, [said(name, 6_000_000), said("last")])) > 1000;
+      };
+      return names.split("").filter(isParsed).join("");
+    }
+
+    it("is parsed whole, and takes the place of none that comes as often", () => {
+      const [parser, clock] = [new RequestParser(), vi.spyOn(performance, "now").mockReturnValue(0)];
+      expect(parsedOf(parser, "abcabc", clock)).toBe("abcabc");
+      expect(parsedOf(parser, "abcabc", clock)).toBe("cc");
+    });
+
+    it("takes the place of one that has gone quiet", () => {
+      const [parser, clock] = [new RequestParser(), vi.spyOn(performance, "now").mockReturnValue(0)];
+      parsedOf(parser, `aabb${"c".repeat(8)}`, clock);
+      expect(parsedOf(parser, "cb", clock)).toBe("");
+    });
   });
 });

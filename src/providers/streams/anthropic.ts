@@ -1,11 +1,12 @@
 import { isObject, type Json, object, objects, parse, string } from "../json.js";
 import type { Assembler } from "../reader.js";
-import { INTEGER, matchDelta, Run, TEXT } from "./delta.js";
+import { deltaJoiner, INTEGER } from "./delta.js";
 
-/** The provider pads its events with spaces. */
-const DELTA = new RegExp(
-  `^{"type":"content_block_delta","index":(${INTEGER}),"delta":{"type":(?:"text_delta","text":"(${TEXT})"` +
-    `|"input_json_delta","partial_json":"(${TEXT})"|"thinking_delta","thinking":"${TEXT}")} *} *$`,
+export const joinDeltas = deltaJoiner(
+  `event: content_block_delta\ndata: {"type":"content_block_delta","index":${INTEGER},"delta":{"type":` +
+    '"(?:text_delta","text|input_json_delta","partial_json|thinking_delta","thinking)":"',
+  // The provider pads its events with spaces.
+  '"} *} *',
 );
 
 export function assemble(): Assembler {
@@ -31,22 +32,9 @@ export function assemble(): Assembler {
     if (incomplete) content = content.filter((block) => block !== current?.block);
     else if (current?.json) current.block.input = parse(current.json);
   };
-  const texts = new Run((text, index) => extend(index, { type: "text_delta", text }));
-  const inputs = new Run((partial_json, index) => extend(index, { type: "input_json_delta", partial_json }));
-  const endRuns = (): void => {
-    texts.end();
-    inputs.end();
-  };
 
   return {
     add(_name, data) {
-      const delta = matchDelta(DELTA, data);
-      if (delta) {
-        if (delta[2]) texts.add(delta[2], delta[1]);
-        else if (delta[3]) inputs.add(delta[3], delta[1]);
-        return stopped;
-      }
-      endRuns();
       const event = object(parse(data));
       switch (event.type) {
         case "message_start":
@@ -81,7 +69,6 @@ export function assemble(): Assembler {
       return stopped;
     },
     body() {
-      endRuns();
       for (const index of open.keys()) close(index, false);
       return { ...message, content, usage, unfinished: !stopped && string(message.stop_reason) === undefined };
     },

@@ -1,42 +1,15 @@
-import { parse, string } from "../json.js";
-
-/**
- * Nearly all of a stream is events that add a few characters. For speed, one that is written just as its provider
- * writes it is matched by a pattern, and not parsed. Any other goes the long way, to the same result.
- *
- * `TEXT` is what lies between the quotes of a JSON string.
- */
-export const TEXT = String.raw`[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*)*`;
+/** What lies between the quotes of a JSON string. The bounds here keep the matcher's stack small. */
+export const TEXT = String.raw`[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*){0,200}`;
 export const INTEGER = String.raw`(?:0|[1-9]\d*)`;
 
-/** A longer event could exhaust the stack of the pattern's matcher. */
-const MAX_EVENT = 10_000;
-/** The pieces of a run are slices, which keep the stream's text alive until they are parsed. */
-const MAX_RUN = 500;
-
-export function matchDelta(pattern: RegExp, data: string): RegExpExecArray | null {
-  return data.length <= MAX_EVENT ? pattern.exec(data) : null;
-}
-
-/** Pieces of `TEXT` that came one after another for the same block, to be parsed as one. */
-export class Run {
-  readonly #onText: (text: string, index: number) => void;
-  #escaped = "";
-  #index = "";
-
-  constructor(onText: (text: string, index: number) => void) {
-    this.#onText = onText;
-  }
-
-  add(escaped: string, index = ""): void {
-    if (index !== this.#index || this.#escaped.length > MAX_RUN) this.end();
-    this.#index = index;
-    this.#escaped += escaped;
-  }
-
-  /** Due before any other event is read. */
-  end(): void {
-    if (this.#escaped !== "") this.#onText(string(parse(`"${this.#escaped}"`)) ?? "", Number(this.#index));
-    this.#escaped = "";
-  }
+/**
+ * Nearly all of a stream is events that add a few characters. For speed, those in a row that begin alike are made into
+ * one, by taking out what lies between their texts. Any that is written otherwise stays, to the same result.
+ *
+ * `head` and `tail` are patterns for all of an event before and after its text, without groups that capture.
+ */
+export function deltaJoiner(head: string, tail: string): (events: string) => string {
+  const run = new RegExp(`\n\n(${head})${TEXT}${tail}(?:\n\n\\1${TEXT}${tail}){1,500}(?=\n\n)`, "g");
+  const seam = new RegExp(`${tail}\n\n${head}`, "g");
+  return (events) => events.replace(run, (deltas) => deltas.replace(seam, ""));
 }

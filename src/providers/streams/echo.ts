@@ -1,4 +1,4 @@
-import { type Json, object, parse } from "../json.js";
+import { decoded, type Json, object, parse } from "../json.js";
 
 /** All that is read of a response of OpenAI's. */
 const FIELDS = ["id", "model", "status", "created_at", "background", "error", "output", "usage"];
@@ -28,10 +28,10 @@ export function parseResponse(body: string | Buffer[]): unknown {
   const [opening, closing] = [body[first], body[last]];
   // The two keys are all but neighbours, so a piece seldom ends between them.
   const start = opening?.indexOf(TOOLS_KEY, opening.indexOf(CHOICE_KEY)) ?? -1;
-  if (!opening || !closing || start < 0 || last <= first) return parseWithoutTools(textOf(body));
-  const before = textOf([...body.slice(0, first), opening.subarray(0, start)]);
-  const after = textOf([closing.subarray(closing.lastIndexOf("]") + 1), ...body.slice(last + 1)]);
-  return parseAround(before, after, itself) ?? parse(textOf(body));
+  if (!opening || !closing || start < 0 || last <= first) return parseWithoutTools(decoded(body));
+  const before = decoded([...body.slice(0, first), opening.subarray(0, start)]);
+  const after = decoded([closing.subarray(closing.lastIndexOf("]") + 1), ...body.slice(last + 1)]);
+  return parseAround(before, after, itself) ?? parse(decoded(body));
 }
 
 function parseAround(before: string, after: string, responseIn: typeof itself): unknown {
@@ -42,8 +42,4 @@ function parseAround(before: string, after: string, responseIn: typeof itself): 
 
 function itself(parsed: Json): unknown {
   return parsed;
-}
-
-function textOf(pieces: Buffer[]): string {
-  return Buffer.concat(pieces).toString();
 }

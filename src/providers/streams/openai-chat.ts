@@ -1,11 +1,12 @@
-import { isObject, type Json, object, objects, parse, string, textOf } from "../json.js";
+import { isObject, type Json, object, objects, parse, string, stringify, textOf } from "../json.js";
 import type { Assembler } from "../reader.js";
-import { INTEGER, matchDelta, Run, TEXT } from "./delta.js";
+import { deltaJoiner, INTEGER, TEXT } from "./delta.js";
 
-const HEAD = `"(?:id|object|created|model|service_tier|system_fingerprint)":(?:"${TEXT}"|${INTEGER}|null),`;
-const DELTA = new RegExp(
-  `^{(?:${HEAD})*"choices":\\[{"index":0,"delta":{"content":"(${TEXT})"},(?:"logprobs":null,)?"finish_reason":null}]` +
-    `(?:,"usage":null)?(?:,"obfuscation":"${TEXT}")?}$`,
+const FIELD = `"(?:id|object|created|model|service_tier|system_fingerprint)":(?:"${TEXT}"|${INTEGER}|null),`;
+
+export const joinDeltas = deltaJoiner(
+  `data: {(?:${FIELD}){0,6}"choices":\\[{"index":0,"delta":{"content":"`,
+  `"},(?:"logprobs":null,)?"finish_reason":null}](?:,"usage":null)?(?:,"obfuscation":"${TEXT}")?}`,
 );
 
 interface Fragments {
@@ -21,7 +22,6 @@ export function assemble(): Assembler {
   const open = new Map<unknown, Fragments>();
   let content = "";
   let finish_reason: string | undefined;
-  const texts = new Run((text) => (content += text));
 
   const addFragment = (fragment: Json): void => {
     const id = string(fragment.id);
@@ -35,18 +35,12 @@ export function assemble(): Assembler {
     }
     call.id ??= id;
     call.name ??= string(name);
-    call.arguments += isObject(json) ? JSON.stringify(json) : (string(json) ?? "");
+    call.arguments += (isObject(json) ? stringify(json) : string(json)) ?? "";
     if (typeof input === "string") call.input = (call.input ?? "") + input;
   };
 
   return {
     add(_name, data) {
-      const text = head.id && head.model && head.created ? matchDelta(DELTA, data) : null;
-      if (text) {
-        texts.add(text[1] ?? "");
-        return Boolean(head.error);
-      }
-      texts.end();
       if (data.trim() === "[DONE]") {
         finish_reason ??= "stop";
         return true;
@@ -62,7 +56,6 @@ export function assemble(): Assembler {
       return Boolean(head.error);
     },
     body() {
-      texts.end();
       const tool_calls = calls.map(({ id, ...rest }) => ({ id, function: rest }));
       return { ...head, choices: [{ message: { content, tool_calls }, finish_reason }], unfinished: !finish_reason };
     },

@@ -1,6 +1,7 @@
 import type { Tool } from "../../measure/tool.js";
 import type { StepContext } from "../context.js";
 import type { HumanTurn } from "../history.js";
+import { copyOf } from "../json-text.js";
 import type { CallItem, Item } from "../reader.js";
 import { resolved } from "../steps.js";
 
@@ -96,9 +97,4 @@ function questionIn(reply: string): string | undefined {
           .split(/[.!]\s/)
           .at(-1) ?? "",
       );
-}
-
-/** A slice keeps the whole of its source alive. */
-function copyOf(text: string): string {
-  return Buffer.from(text).toString();
 }
