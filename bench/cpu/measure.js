@@ -8,7 +8,7 @@ import { WORKS } from "./works.js";
 
 const AGENT = new URL("agent.js", import.meta.url);
 /** A round of large requests is too few calls for the compiler, so every process first makes many small ones. */
-const PRIMER = { tools: 12, turns: 2000 };
+const PRIMER = { tools: 12, turns: 6000 };
 /** Some peers are ten times as slow as the bare call, so their rounds are fewer, and cut to about this much CPU. */
 const PEER_ROUND_MS = 200;
 const PEER_ROUNDS = 5;

@@ -50,6 +50,11 @@ export class Backlog {
     setImmediate(this.#onTick);
   }
 
+  /** Runs a slice before the event loop turns, once the promises that are due have settled. */
+  rush(): void {
+    if (this.#tasks.length > 0) process.nextTick(this.#runSlice);
+  }
+
   readonly #onTimer = (): void => {
     this.#timer = undefined;
     this.hurry();
@@ -61,9 +66,9 @@ export class Backlog {
     this.hurry();
   };
 
-  #runSlice(): void {
+  readonly #runSlice = (): void => {
     this.#run(performance.now() + SLICE_MS + this.#characters / CHARACTERS_PER_EXTRA_MS);
-  }
+  };
 
   #run(deadline: number): void {
     if (this.#running) return;

@@ -140,7 +140,12 @@ export class Recorder {
         if (inners !== scope.inners) [block, inners] = [undefined, scope.inners];
         if (bytes.length > 0 && !block?.add(bytes)) block = this.#gather(number, new Block(bytes, block));
       },
-      end: (failure) => later((call) => (call.ending ??= { failure })),
+      end: (failure) => {
+        later((call) => (call.ending ??= { failure }));
+        // A reply that came at once leaves us the last to hold the request. V8 collects when the loop turns, and a
+        // large text that it finds alive then stays until a full collection.
+        this.#parsing.rush();
+      },
       discard: () => later(() => this.#forget(number)),
     };
   }

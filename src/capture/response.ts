@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { finished } from "node:stream";
+import { setImmediate } from "node:timers";
 import type { Recording } from "./recorder.js";
 import { relayed } from "./relay.js";
 import { Viewer } from "./viewer.js";
@@ -19,7 +20,8 @@ export function observe(response: Response, recording: Recording, signal?: Abort
   }
   const viewer = new Viewer(recording, signal);
   const observed = watchInPlace(response, body, viewer) ? response : relayed(response, viewer);
-  watchForEnd(body, viewer);
+  // For speed: most bodies have been read by then.
+  setImmediate(watchForEnd, body, viewer);
   return observed;
 }
 
@@ -29,6 +31,7 @@ export function observe(response: Response, recording: Recording, signal?: Abort
  * connection. It calls back after the promises of the last read have settled.
  */
 function watchForEnd(body: unknown, viewer: Viewer): void {
+  if (viewer.ended) return;
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it takes web streams too, which its types omit
   finished(body as NodeJS.ReadableStream, (error) => (error ? viewer.fail(error) : viewer.end()));
 }

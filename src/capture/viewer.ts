@@ -24,6 +24,10 @@ export class Viewer {
     this.#signal = signal;
   }
 
+  get ended(): boolean {
+    return this.#recording === undefined;
+  }
+
   show(chunk: unknown): void {
     const data = typeof chunk === "string" ? chunk : bytesOf(chunk);
     if (data === undefined) this.end("network");

@@ -2,7 +2,10 @@ import { isErrored, isReadable } from "node:stream";
 import { relay } from "./relay.js";
 import type { Viewer } from "./viewer.js";
 
-type Stream = ReadableStream<unknown>;
+/** Not a `WeakMap`, whose values outlive the quick collections, and so would keep every call's objects for a full one. */
+const WATCH = Symbol("toolsight");
+
+type Stream = ReadableStream<unknown> & { [WATCH]?: Watch };
 type Method = "getReader" | "values" | "cancel" | "pipeTo" | "pipeThrough" | "tee";
 
 interface Watch {
@@ -16,7 +19,6 @@ interface Step {
   value?: unknown;
 }
 
-const watches = new WeakMap<Stream, Watch>();
 /** For each class of response, whether it reads its body by the stream's own methods. */
 const verdicts = new WeakMap<object, boolean>();
 /** Made at the first response, since naming `ReadableStream` makes Node load it. */
@@ -30,7 +32,7 @@ export function watchInPlace(response: Response, body: Stream, viewer: Viewer): 
   const isPlain = Object.getPrototypeOf(body) === ReadableStream.prototype && !Object.hasOwn(body, "getReader");
   if (!isPlain || !readsOpenly(response)) return false;
   if (!Reflect.setPrototypeOf(body, (watchedPrototype ??= createPrototype()))) return false;
-  watches.set(body, { viewer });
+  Object.defineProperty(body, WATCH, { value: { viewer } });
   return true;
 }
 
@@ -75,7 +77,7 @@ function createPrototype(): object {
 }
 
 function getReader(this: Stream, options?: { mode?: string }): unknown {
-  const watch = watches.get(this);
+  const watch = this[WATCH];
   if (!watch || watch.standIn || options?.mode !== undefined) return native(standInFor(this), "getReader", [options]);
   const reader = new ReadableStreamDefaultReader(this);
   let released = false;
@@ -86,7 +88,7 @@ function getReader(this: Stream, options?: { mode?: string }): unknown {
 }
 
 function values(this: Stream, options?: { preventCancel?: boolean }): unknown {
-  const watch = watches.get(this);
+  const watch = this[WATCH];
   if (!watch || watch.standIn) return native(standInFor(this), "values", [options]);
   const iterator = ReadableStream.prototype.values.call(this, options);
   Object.defineProperty(iterator, "next", method(watchedRead(iterator.next.bind(iterator), this, watch.viewer)));
@@ -95,13 +97,13 @@ function values(this: Stream, options?: { preventCancel?: boolean }): unknown {
 }
 
 function cancel(this: Stream, reason?: unknown): unknown {
-  const watch = watches.get(this);
+  const watch = this[WATCH];
   if (!this.locked) watch?.viewer.end("aborted");
   return native(watch?.standIn ?? this, "cancel", [reason]);
 }
 
 function locked(this: Stream): unknown {
-  return Reflect.get(ReadableStream.prototype, "locked", watches.get(this)?.standIn ?? this);
+  return Reflect.get(ReadableStream.prototype, "locked", this[WATCH]?.standIn ?? this);
 }
 
 function onStandIn(name: Method): (...args: unknown[]) => unknown {
@@ -112,7 +114,7 @@ function onStandIn(name: Method): (...args: unknown[]) => unknown {
 
 /** Pipes, tees and BYOB readers get at the chunks from inside a stream, so they are given a relay of it. */
 function standInFor(stream: Stream): Stream {
-  const watch = watches.get(stream);
+  const watch = stream[WATCH];
   // One that is locked refuses in its own words.
   if (!watch || (!watch.standIn && stream.locked)) return stream;
   const source = {
