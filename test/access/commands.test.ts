@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { accessOf } from "../../src/cli/access.js";
@@ -7,6 +7,7 @@ import { serve } from "../collector/helpers.js";
 import { proxyCommand, rawUpstream, replyJson } from "../proxy/helpers.js";
 import { run } from "../support/command.js";
 import { newSight } from "../support/sight.js";
+import { storedText } from "../support/stored-text.js";
 import { tempFolder } from "../support/stores.js";
 import { bearer, JSON_TYPE, newToken, record, send, TOKENS } from "./helpers.js";
 
@@ -77,8 +78,7 @@ describe("toolsight serve", () => {
 
     child.kill("SIGTERM");
     const { stdout, stderr } = await ended;
-    const stored = readdirSync(folder).map((file) => readFileSync(join(folder, file), "latin1"));
-    const all = [stdout, stderr, metrics.text, ...stored].join();
+    const all = [stdout, stderr, metrics.text, await storedText(join(folder, "a.db"))].join();
     expect(stderr).toContain("401");
     expect([stranger, signed, TOKENS.write, TOKENS.read].filter((secret) => all.includes(secret))).toEqual([]);
   });

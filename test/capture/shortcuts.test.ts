@@ -44,7 +44,7 @@ describe("deltas that are joined before they are parsed", () => {
     .map((index) => JSON.stringify({ type: "content_block_start", index, content_block: {} }))
     .map((data) => event("content_block_start", data))
     .join("");
-  const chunk = (fields, content, finish_reason = null, usage = undefined, spell = String) =>
+  const chunk = (fields, content, finish_reason = null, usage = null, spell = String) =>
     `data: ${spell(JSON.stringify({ ...fields, choices: [{ index: 0, delta: { content }, finish_reason }], usage }))}\n\n`;
 
   it("become one event for each run", () => {

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { ANTHROPIC, API_KEY, APIS, mockProvider, RESPONSES } from "../support/mock-provider.js";
 import { newSight } from "../support/sight.js";
+import { storedText } from "../support/stored-text.js";
 import { tempFolder } from "../support/stores.js";
 import { BM25, conversation, deferred, result, search, turn, use } from "../support/traffic.js";
 
@@ -12,8 +12,8 @@ async function traceOf(options, work) {
   const sight = newSight({ store: join(folder, "toolsight.db"), ...options });
   await work(sight);
   const told = JSON.stringify([await sight.turns(), await sight.report(), await sight.metrics(), sight.warnings]);
-  const files = readdirSync(folder).map((name) => readFileSync(join(folder, name), "latin1"));
-  return { stored: files.join(), all: told + files.join() };
+  const stored = await storedText(join(folder, "toolsight.db"));
+  return { stored, all: told + stored };
 }
 
 async function talk(sight, words) {

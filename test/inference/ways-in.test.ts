@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { query } from "@anthropic-ai/claude-agent-sdk";
@@ -10,6 +10,7 @@ import { say, scriptedModel, search, use } from "../claude-code/model.js";
 import { eventually, newProxy } from "../proxy/helpers.js";
 import { run } from "../support/command.js";
 import { newSight } from "../support/sight.js";
+import { storedText } from "../support/stored-text.js";
 import { tempFolder } from "../support/stores.js";
 import { EMAIL, FORMATS, pairsOf, playAll, REDIRECTED, SLACK, turnsOf, WITH_QUESTION } from "./formats.js";
 
@@ -54,9 +55,7 @@ it("keeps no word of a message but those of the tools' names", async () => {
   const sight = newSight({ store: join(folder, "toolsight.db") });
   await playAll(sight, pairsOf(FORMATS["Anthropic Messages"], REDIRECTED));
   await sight.close();
-  const bytes = readdirSync(folder)
-    .map((name) => readFileSync(join(folder, name), "latin1"))
-    .join();
+  const bytes = await storedText(join(folder, "toolsight.db"));
   expect(bytes.match(/"named":\["slack"\]/)).not.toBeNull();
   expect(bytes.match(/zeppelin|quentin|meant/i)).toBeNull();
 });

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { captureOptions } from "../../src/cli/capture-settings.js";
 import { run } from "../support/command.js";
 import { ANTHROPIC, mockProvider } from "../support/mock-provider.js";
+import { storedText } from "../support/stored-text.js";
 import { message, result, tool, use } from "../support/traffic.js";
 import { begin, deadUpstream, proxyCommand, REPLY, rawUpstream, replyJson, STREAM_REQUEST, send } from "./helpers.js";
 
@@ -61,9 +62,7 @@ describe("toolsight proxy", () => {
 
     const metrics = await (await fetch(`${proxy.url}/metrics`)).text();
     const { stdout, stderr } = await proxy.stop();
-    const stored = readdirSync(folder)
-      .map((name) => readFileSync(join(folder, name), "latin1"))
-      .join();
+    const stored = await storedText(join(folder, "t.db"));
     expect([refused.status, stored.includes("message-1")]).toEqual([502, true]);
     expect([stdout, stderr, metrics, stored, refused.body].some((text) => text.includes("hunter2"))).toBe(false);
   });

@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync, utimesSync } from "node:fs";
+import { symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
@@ -6,6 +6,7 @@ import { JUDGE_MARK } from "../../src/support/judge-mark.js";
 import { completion, completionEvents, functionCall, response, responseEvents, toolCall } from "../support/openai.js";
 import { newSight } from "../support/sight.js";
 import { messageEvents, sse } from "../support/sse.js";
+import { storedText } from "../support/stored-text.js";
 import { STORES, tempFolder } from "../support/stores.js";
 import { play, URLS } from "../support/traffic.js";
 import {
@@ -260,7 +261,7 @@ describe("HAR files", () => {
     const file = join(tempFolder(), "toolsight.db");
     const into = importer(file);
     await into.load(har(turnBodies("a private wish", "a private query").map((pair) => entry(pair))));
-    const stored = ["", "-wal"].map((ending) => readFileSync(file + ending, "latin1")).join();
+    const stored = await storedText(file);
     expect(stored).toContain("archive");
     expect(stored).not.toMatch(/hunter2|private|127\.0\.0\.1/);
   });
