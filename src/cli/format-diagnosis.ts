@@ -1,6 +1,6 @@
 import type { Diagnosis } from "../doctor/diagnose.js";
 import type { Finding } from "../doctor/finding.js";
-import { paragraph, plural, printable, table } from "./text.js";
+import { paragraph, plural, print, printable, table } from "./text.js";
 
 export function formatDiagnosis({ store, status, findings, passed, skipped }: Diagnosis): string {
   const problems = findings.filter(({ level }) => level === "problem").length;
@@ -15,7 +15,7 @@ export function formatDiagnosis({ store, status, findings, passed, skipped }: Di
     status === "no_store" || checks.length === 0 ? [] : ["Checks", ...table("lll", checks)],
     [`${problems > 0 ? plural(problems, "problem") : "No problems"}${notes}.`],
   ];
-  return sections.flatMap((lines) => (lines.length > 0 ? [lines.map(printable).join("\n")] : [])).join("\n\n");
+  return print(sections);
 }
 
 function formatFinding({ code, level, agent, seen, fix }: Finding): string[] {

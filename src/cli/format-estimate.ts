@@ -1,8 +1,8 @@
 import type { Report } from "../measure/report.js";
-import { RATES, type RateName } from "../measure/tally.js";
-import { number, paragraph, percent, plural, table } from "./text.js";
+import { RATE_TITLES, RATES } from "../measure/tally.js";
+import { interval, number, paragraph, percent, plural, table } from "./text.js";
 
-export function estimate({ estimated, audit }: Report, titles: Record<RateName, string>): string[] {
+export function estimate({ estimated, audit }: Report): string[] {
   const { known, drawn, answered, precision, reviewsNeeded } = audit;
   const points = `±${Number((100 * precision).toFixed(1))} points`;
   if (!estimated) {
@@ -17,14 +17,14 @@ export function estimate({ estimated, audit }: Report, titles: Record<RateName, 
     ];
   }
   const rows = RATES.map((name) => {
-    const { value, low, high, sample = 0 } = estimated[name];
-    if (value === null || low === null || high === null) return [titles[name], "no data"];
+    const { value, sample = 0 } = estimated[name];
+    if (value === null) return [RATE_TITLES[name], "no data"];
     const needed = reviewsNeeded[name];
     return [
-      titles[name],
+      RATE_TITLES[name],
       percent(value),
       number(sample),
-      `${percent(low)} to ${percent(high)}`,
+      interval(estimated[name]),
       needed === null ? "too few turns" : number(needed),
     ];
   });

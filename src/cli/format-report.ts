@@ -4,23 +4,15 @@ import type { Area, Mend } from "../measure/mend.js";
 import { describePruned } from "../measure/pruned.js";
 import type { Rate } from "../measure/rate.js";
 import type { Report } from "../measure/report.js";
-import { RATES, type RateName } from "../measure/tally.js";
+import { RATE_TITLES, RATES } from "../measure/tally.js";
 import { OUTCOMES, type Outcome } from "../measure/verdict.js";
 import { agreement } from "./format-agreement.js";
 import { estimate } from "./format-estimate.js";
 import { searchFaults } from "./format-search-faults.js";
-import { fraction, number, paragraph, percent, plural, printable, table } from "./text.js";
+import { fraction, number, paragraph, percent, plural, print, rateCells, table } from "./text.js";
 
 const ROWS = 5;
 const MODEL_ROWS = 12;
-
-export const RATE_TITLES: Record<RateName, string> = {
-  retrievalRecall: "Retrieval recall",
-  firstSearchRecall: "First-search recall",
-  selectionAccuracy: "Selection accuracy",
-  firstPickAccuracy: "First-pick accuracy",
-  turnAccuracy: "Turn accuracy",
-};
 
 /** What happened, and what to do about it. */
 export const OUTCOME_TEXT: Record<Outcome, [what: string, cure?: string]> = {
@@ -57,8 +49,8 @@ export function formatReport(report: Report): string {
     heading(report),
     pruned,
     rates(report),
-    estimate(report, RATE_TITLES),
-    outcomes(labelled),
+    estimate(report),
+    outcomes("Outcomes (labelled)", labelled),
     counts(labelled),
     worst("Tools with the most misses (labelled)", labelled.by.tool.filter(hasMisses), ROWS),
     labelled.by.model.length > 1 ? worst("Models (labelled)", labelled.by.model, MODEL_ROWS) : [],
@@ -69,10 +61,6 @@ export function formatReport(report: Report): string {
     unjoined(report),
     advice(report),
   ]);
-}
-
-export function print(sections: string[][]): string {
-  return sections.flatMap((lines) => (lines.length > 0 ? [lines.map(printable).join("\n")] : [])).join("\n\n");
 }
 
 function noTurns({ signals: { failures } }: Report): string[] {
@@ -104,12 +92,6 @@ function heading({ turns, labelled, signals, catalogues }: Report): string[] {
   ];
 }
 
-export function rateCells(rate: Rate): string[] {
-  const { value, low, high } = rate;
-  if (value === null || low === null || high === null) return ["no data", "", ""];
-  return [percent(value), fraction(rate), `${percent(low)} to ${percent(high)}`];
-}
-
 function rates({ labelled, assumed, measured }: Report): string[] {
   const rows = RATES.map((name) => [
     RATE_TITLES[name],
@@ -128,11 +110,11 @@ function rates({ labelled, assumed, measured }: Report): string[] {
   ];
 }
 
-function outcomes({ outcomes: counted }: Figures): string[] {
+export function outcomes(title: string, { outcomes: counted }: Pick<Figures, "outcomes">): string[] {
   const rows = OUTCOMES.filter((outcome) => counted[outcome] > 0)
     .sort((a, b) => counted[b] - counted[a])
     .map((outcome) => [number(counted[outcome]), outcome, OUTCOME_TEXT[outcome][0]]);
-  return rows.length > 0 ? ["Outcomes (labelled)", ...table("rll", rows)] : [];
+  return rows.length > 0 ? [title, ...table("rll", rows)] : [];
 }
 
 function counts({ turns, noToolRequests: noTool, lookalikeRankedFirst: lookalike }: Figures): string[] {

@@ -18,7 +18,7 @@ export function searchFaults(faults: SearchFaults, byAgent: boolean): string[][]
     section("Latest empty searches", faults.latestEmpty, ({ searches, mode, query, arguments: all }) => [
       number(searches),
       mode,
-      shortened(all ?? JSON.stringify(query)),
+      cut(all ?? JSON.stringify(query), TEXT_SHOWN),
     ]),
     section("Often ranked first and seldom called", faults.seldomCalled, (row) => [
       number(row.turns),
@@ -55,8 +55,4 @@ function standing({ inCatalogue, atHand }: SearchFaults["namedMisses"][number]):
   if (inCatalogue === null) return "never seen, and the catalogue is hidden";
   if (!inCatalogue) return "not in the catalogue then";
   return atHand ? "in the catalogue then, and already loaded" : "in the catalogue then";
-}
-
-function shortened(text: string): string {
-  return cut(text, TEXT_SHOWN);
 }

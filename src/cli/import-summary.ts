@@ -1,6 +1,6 @@
 import { DEFAULT_STORE, describe, IN_MEMORY, isPostgres } from "../store/location.js";
 import type { Note, Remarks, Summary } from "../transfer/summary.js";
-import { number, paragraph, plural, printable, table } from "./text.js";
+import { number, paragraph, plural, print, printable, table } from "./text.js";
 
 const SKIPPED_SHOWN = 50;
 const LABELS_SHOWN = 10;
@@ -52,7 +52,7 @@ export function formatSummary(summary: Summary, store: string, keptText: boolean
 
   const sections = [
     [
-      isEmpty ? "Nothing was imported." : printable(`Imported ${plural(files.read, "file")} into ${describe(store)}.`),
+      isEmpty ? "Nothing was imported." : `Imported ${plural(files.read, "file")} into ${describe(store)}.`,
       ...table("lrl", [
         ...row("model calls", calls.read, `${number(calls.new)} new`, ...some(calls.failed, "failed"), days),
         ...row("labels", labels.read, `${number(labels.new)} new`, ...joining),
@@ -65,7 +65,7 @@ export function formatSummary(summary: Summary, store: string, keptText: boolean
     NOTES.flatMap(([note, noun, text]) => (notes[note] ? paragraph(`${plural(notes[note], noun)} ${text}`) : [])),
     store === IN_MEMORY || isEmpty ? [] : ["Next:", ...table("ll", nextSteps(summary, store, keptText))],
   ];
-  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  return print(sections);
 }
 
 function nextSteps({ labels }: Summary, store: string, keptText: boolean): string[][] {

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { lengthOf } from "../support/age.js";
 import { number } from "../support/numbers.js";
 import { isTraceUrl } from "../support/trace-url.js";
 
 const DEFAULT_PORT = 7117;
-const UNITS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 /** Every setting can also come from the environment: `--store` from `TOOLSIGHT_STORE`. */
 export function setting(flags: string, description: string): Option {
@@ -70,7 +70,7 @@ export function traceUrlSetting(): Option {
 
 export function timeSetting(flag: string, description: string): Option {
   return setting(`${flag} <time>`, `${description}: ISO 8601, or an age such as 30m, 12h or 7d`).argParser((text) => {
-    const [, amount, unit = ""] = /^(\d+)([mhd])$/i.exec(text) ?? [];
-    return amount === undefined ? text : Math.max(0, Date.now() - Number(amount) * (UNITS[unit.toLowerCase()] ?? 0));
+    const age = lengthOf(text);
+    return age === undefined ? text : Math.max(0, Date.now() - age);
   });
 }

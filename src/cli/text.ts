@@ -1,17 +1,19 @@
 import type { Rate } from "../measure/rate.js";
-import { number } from "../support/numbers.js";
+import { number, percent } from "../support/numbers.js";
 
-export { number, plural } from "../support/numbers.js";
-
-/** Never rounds to 100% or 0% what is not. */
-export function percent(share: number, digits = 1): string {
-  const step = 10 ** -digits;
-  const shown = share === 0 || share === 1 ? share * 100 : Math.min(Math.max(share * 100, step), 100 - step);
-  return `${shown.toFixed(digits)}%`;
-}
+export { number, percent, plural } from "../support/numbers.js";
 
 export function fraction({ hits, total }: Rate): string {
   return `${number(hits)}/${number(total)}`;
+}
+
+export function interval({ low, high }: Rate): string {
+  return low === null || high === null ? "" : `${percent(low)} to ${percent(high)}`;
+}
+
+/** A rate, its hits of n and its interval, as three cells of a table. */
+export function rateCells(rate: Rate): string[] {
+  return rate.value === null ? ["no data", "", ""] : [percent(rate.value), fraction(rate), interval(rate)];
 }
 
 /** Text from traffic must not move the cursor, start a line or turn the direction of what follows. */
@@ -38,4 +40,9 @@ export function table(align: string, rows: string[][]): string[] {
 /** Breaks a sentence into indented lines that fit a terminal. */
 export function paragraph(text: string): string[] {
   return (text.match(/\S.{0,95}(?=\s|$)|\S+/g) ?? []).map((line) => `  ${line}`);
+}
+
+/** The sections that have lines, made printable, with an empty line between. */
+export function print(sections: string[][]): string {
+  return sections.flatMap((lines) => (lines.length > 0 ? [lines.map(printable).join("\n")] : [])).join("\n\n");
 }

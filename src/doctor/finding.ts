@@ -35,13 +35,6 @@ export interface Result {
   passed?: string;
 }
 
-const NAMES_SHOWN = 5;
-
-export function some(names: string[]): string {
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
-  return `${names.slice(0, NAMES_SHOWN).join(", ")}${more}`;
-}
-
 export function when(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16)}Z`;
 }

@@ -1,7 +1,7 @@
 import { sum } from "../measure/collections.js";
-import { number, plural } from "../support/numbers.js";
+import { number, plural, some } from "../support/numbers.js";
 import type { Evidence } from "./evidence.js";
-import { type Finding, type Result, some } from "./finding.js";
+import { type Finding, type Result } from "./finding.js";
 
 const EXAMPLES = 3;
 /** A few labels always wait, for a turn that is on its way or was dropped. */

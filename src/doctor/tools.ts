@@ -2,9 +2,9 @@ import { indexOf } from "../measure/catalogue.js";
 import { sum } from "../measure/collections.js";
 import { catalogueSize } from "../measure/report.js";
 import type { TurnRecord } from "../measure/turn.js";
-import { number, plural } from "../support/numbers.js";
+import { number, plural, some } from "../support/numbers.js";
 import type { Sample } from "./evidence.js";
-import { type Finding, some } from "./finding.js";
+import { type Finding } from "./finding.js";
 
 const MANY_TOOLS = 30;
 /** Fewer turns than this say nothing of a habit. */

@@ -2,9 +2,9 @@ import { sum } from "../measure/collections.js";
 import { Totals } from "../measure/figures.js";
 import { tallyExchange } from "../measure/scoring.js";
 import { DAY } from "../measure/time.js";
-import { number, plural } from "../support/numbers.js";
+import { number, plural, some } from "../support/numbers.js";
 import type { Evidence } from "./evidence.js";
-import { type Finding, type Result, some, when } from "./finding.js";
+import { type Finding, type Result, when } from "./finding.js";
 
 /** So many failures in a row are an outage, and no passing overload. */
 const FAILING_RUN = 10;

@@ -1,8 +1,8 @@
 import { sum } from "../measure/collections.js";
 import { count, type Json, object, objects, string, textOf } from "../providers/json.js";
+import { excerpt } from "../support/cut.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import { redact } from "../support/redact.js";
-import { shorten } from "./prompt.js";
 import type { JudgeCall, JudgeOptions } from "./types.js";
 
 const CAUSE_CHARACTERS = 300;
@@ -87,5 +87,5 @@ function causeOf(error: unknown, keys: string[]): string {
   let text = root === undefined ? messageOf(error) : `${messageOf(error)} (${messageOf(root)})`;
   // A local server's key is often a stand-in such as "x", which is in every other word.
   for (const key of keys) if (key.length >= 6) text = text.replaceAll(key, "[key]");
-  return shorten(redact(text).replace(KEY_LIKE, "[key]"), CAUSE_CHARACTERS) ?? "";
+  return excerpt(redact(text).replace(KEY_LIKE, "[key]"), CAUSE_CHARACTERS);
 }

@@ -1,5 +1,6 @@
 import { toolId } from "../measure/tool.js";
 import type { JudgeCase } from "../store/judge-tasks.js";
+import { excerpt } from "../support/cut.js";
 import { JUDGE_MARK } from "../support/judge-mark.js";
 
 export const MAX_SEARCHES = 5;
@@ -24,10 +25,10 @@ const SEARCH = `- "search": ["words"] to see more of the catalogue first, with u
 export function promptFor({ request, before, candidates, whole, hidden }: JudgeCase, maySearch: boolean): string {
   const tools = candidates.map((tool) => ({
     name: toolId(tool),
-    description: shorten(tool.description, DESCRIPTION_CHARACTERS),
+    description: tool.description && excerpt(tool.description, DESCRIPTION_CHARACTERS),
   }));
   const earlier = before && {
-    request: shorten(before.request, BEFORE_CHARACTERS),
+    request: before.request && excerpt(before.request, BEFORE_CHARACTERS),
     called: before.called.slice(0, BEFORE_CALLS),
   };
   const extent = whole && !hidden ? "All of the agent's tools" : "Some of the agent's tools (it may have others)";
@@ -46,9 +47,4 @@ export function promptFor({ request, before, candidates, whole, hidden }: JudgeC
 /** One line each, with no `<`, so that no text can end its block. */
 function data(values: object[]): string {
   return ["<data>", ...values.map((value) => JSON.stringify(value).replaceAll("<", "\\u003c")), "</data>"].join("\n");
-}
-
-export function shorten(text: string | undefined, limit: number): string | undefined {
-  const line = text?.replace(/\s+/g, " ").trim();
-  return line && line.length > limit ? `${line.slice(0, limit).replace(/\p{Cs}$/u, "")}…` : line;
 }

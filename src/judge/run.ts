@@ -3,11 +3,12 @@ import { toolId } from "../measure/tool.js";
 import type { JudgeCase } from "../store/judge-tasks.js";
 import type { NewLabel, Selection } from "../store/store.js";
 import type { RunTask } from "../store/tasks.js";
+import { excerpt } from "../support/cut.js";
 import { type Answer, readAnswer } from "./answer.js";
 import { Budget } from "./budget.js";
 import { call, ceilingOf, type Line } from "./caller.js";
 import type { Model } from "./model.js";
-import { promptFor, shorten } from "./prompt.js";
+import { promptFor } from "./prompt.js";
 import { type Counts, type Ending, summarise } from "./summary.js";
 import type { JudgeRun } from "./types.js";
 
@@ -175,10 +176,8 @@ export class Run {
     // A step on the way is no fault if it was taken, and none if it was not.
     const steps = answer.helpful.filter((name) => called.includes(name) && !answer.needs.flat().includes(name));
     const expected = [...answer.needs, ...steps.map((name) => [name])];
-    const reason = shorten(
-      this.#host.keep(() => answer.reason),
-      REASON_CHARACTERS,
-    );
+    const kept = this.#host.keep(() => answer.reason);
+    const reason = kept && excerpt(kept, REASON_CHARACTERS);
     await this.#host.label({
       id: labelId,
       reference: id,

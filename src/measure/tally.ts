@@ -19,6 +19,14 @@ export const RATES = [
 ] as const;
 export type RateName = (typeof RATES)[number];
 
+export const RATE_TITLES: Record<RateName, string> = {
+  retrievalRecall: "Retrieval recall",
+  firstSearchRecall: "First-search recall",
+  selectionAccuracy: "Selection accuracy",
+  firstPickAccuracy: "First-pick accuracy",
+  turnAccuracy: "Turn accuracy",
+};
+
 /** What needs no label. Each is a plain number per turn. */
 export const SIGNALS = [
   "partialTurns",

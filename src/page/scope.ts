@@ -1,4 +1,5 @@
 import { END_OF_TIME } from "../measure/order.js";
+import { lengthOf } from "../support/age.js";
 import { InvalidInputError } from "../support/errors.js";
 
 /** The parameters of a URL that are not empty. */
@@ -11,7 +12,6 @@ export interface Scope {
   to?: number;
 }
 
-const UNITS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+ -]\d\d:\d\d)?)?$/i;
 /** What a dashboard sends for "every agent". */
 const EVERY_AGENT = new Set(["$__all", ".+", ".*"]);
@@ -51,8 +51,8 @@ function parseTime(text: string, now: number): number {
   if (text === "now") return now;
   // Ten digits are seconds, as Prometheus gives them: as milliseconds they would be in 1970.
   if (/^\d+$/.test(text)) return Number(text) * (text.length === 10 ? 1000 : 1);
-  const [, amount, unit = ""] = /^(?:now-)?(\d+)([mhdw])$/i.exec(text) ?? [];
-  if (amount !== undefined) return now - Number(amount) * (UNITS[unit.toLowerCase()] ?? 0);
+  const age = lengthOf(text.replace(/^now-/i, ""));
+  if (age !== undefined) return now - age;
   // The page shows UTC, so a time with no zone is UTC too. An unescaped + arrives as a space.
   const [, day, clock = "00:00", zone = "Z"] = ISO.exec(text) ?? [];
   const isDay = day !== undefined && new Date(day).getUTCDate() === Number(day.slice(-2));

@@ -38,5 +38,6 @@ export interface CatalogueReply {
 }
 
 export function addRefused(a: Refused | undefined, b: Refused | undefined): Refused | undefined {
-  return a && b ? { count: a.count + b.count, cause: a.cause } : (a ?? b);
+  if (!a || !b) return a ?? b;
+  return { count: a.count + b.count, cause: a.cause, ...(a.reason === b.reason && { reason: a.reason }) };
 }

@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { isInvalidInput } from "./errors.js";
 
 /** A page on another site cannot send this type without asking first, and so cannot write. */
 export function requireJson(c: Context, what: string): void {
@@ -8,8 +9,7 @@ export function requireJson(c: Context, what: string): void {
   throw new HTTPException(415, { message: `send the ${what} with content-type: application/json` });
 }
 
-/** By name, because the app and the toolsight may come from two copies of this package. */
 export function statusOf(error: Error): ContentfulStatusCode {
   if (error instanceof HTTPException) return error.status;
-  return error.name === "InvalidInputError" ? 400 : 503;
+  return isInvalidInput(error) ? 400 : 503;
 }

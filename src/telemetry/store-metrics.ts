@@ -1,7 +1,7 @@
 import type { Figures, Ranks, Rates } from "../measure/figures.js";
 import type { Rate } from "../measure/rate.js";
 import { LAST_RANK } from "../measure/scoring.js";
-import { RATES, type RateName } from "../measure/tally.js";
+import { RATE_TITLES, RATES, type RateName } from "../measure/tally.js";
 import type { AgentOverview, WindowOverview } from "../watch/overview.js";
 import { BASES, each, type Metric, type Sample, samples, snake } from "./metric.js";
 
@@ -53,24 +53,20 @@ function shown(rates: Rates, name: RateName, measured: boolean): Rate | undefine
   return measured || name === "firstSearchRecall" ? rates[name] : undefined;
 }
 
-const RATE_HELP: Record<RateName, [title: string, hits: string, total: string]> = {
-  retrievalRecall: ["Retrieval recall", "Searchable needs that a search returned", "Needs that a search had to find"],
+const RATE_HELP: Record<RateName, [hits: string, total: string]> = {
+  retrievalRecall: ["Searchable needs that a search returned", "Needs that a search had to find"],
   firstSearchRecall: [
-    "First-search recall",
     "Turns whose first ranked search returned a searchable need",
     "Turns with a searchable need and a ranked search",
   ],
-  selectionAccuracy: ["Selection accuracy", "Offered needs that were called", "Needs that the model was offered"],
-  firstPickAccuracy: [
-    "First-pick accuracy",
-    "Turns whose first call was an expected tool",
-    "Turns with an offered need",
-  ],
-  turnAccuracy: ["Turn accuracy", "Turns with the outcome correct", "Turns with any outcome but unknown"],
+  selectionAccuracy: ["Offered needs that were called", "Needs that the model was offered"],
+  firstPickAccuracy: ["Turns whose first call was an expected tool", "Turns with an offered need"],
+  turnAccuracy: ["Turns with the outcome correct", "Turns with any outcome but unknown"],
 };
 
 function rateGauges(name: RateName): Metric[] {
-  const [title, hits, total] = RATE_HELP[name];
+  const title = RATE_TITLES[name];
+  const [hits, total] = RATE_HELP[name];
   const gauge = (suffix: string, help: string, part: keyof Rate): Metric =>
     windowGauge(`${snake(name)}_${suffix}`, help, ["basis"], ({ labelled, assumed, estimated, probe, measured }) => [
       ...samples(labelled[name][part], { basis: "labelled" }),

@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { DAY, HOUR, MINUTE } from "../../measure/time.js";
+import { DAY } from "../../measure/time.js";
 import { isObject, type Json, parse } from "../../providers/json.js";
+import { lengthOf } from "../../support/age.js";
 import type { EvalFlags } from "../lab/eval-plan.js";
 import { addRankerSettings } from "../lab/ranker-settings.js";
 import { addSourceSettings, CATALOGUE_HELP, REQUESTS_HELP } from "../lab/source-settings.js";
 import { addSwitch, numberSetting, setting } from "../settings.js";
 
-const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY };
 const WEEK = 7 * DAY;
 const MANY = { min: 1, max: 1_000_000_000_000 };
 const RIVALS = [
@@ -158,8 +158,7 @@ function hand(text: string): number | "all" {
 }
 
 function interval(text: string): number {
-  const [, amount, unit = ""] = /^(\d+)([smhd])$/i.exec(text) ?? [];
-  const time = Number(amount) * (UNITS[unit.toLowerCase()] ?? 0);
+  const time = lengthOf(text) ?? 0;
   if (time > 0 && time <= WEEK) return time;
   throw new InvalidArgumentError("Expected a time such as 15m or 1h, from 1s to 7d.");
 }

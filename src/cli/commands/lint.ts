@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { PROVIDERS, RULE_IDS, SEVERITIES } from "../../lab/lint/choices.js";
 import type { LintFlags } from "../lab/lint.js";
 import { addRankerSettings } from "../lab/ranker-settings.js";
+import { topKSetting } from "../lab/replay-settings.js";
 import { addSourceSettings, CATALOGUE_HELP } from "../lab/source-settings.js";
 import { numberSetting, setting } from "../settings.js";
 import { paragraph } from "../text.js";
@@ -56,9 +57,7 @@ export function addLint(program: Command): void {
         },
       ),
     )
-    .addOption(
-      numberSetting("-k, --top-k <number>", "how many tools a search returns", { min: 1, max: 1000 }).default(5),
-    )
+    .addOption(topKSetting())
     .option("--json", "print everything as JSON");
   addSourceSettings(addRankerSettings(command))
     .addHelpText("after", HELP)

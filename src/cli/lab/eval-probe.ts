@@ -8,6 +8,7 @@ import { probeRound, type Round } from "../../lab/eval/probe.js";
 import { recordOf } from "../../measure/figures.js";
 import type { Rate } from "../../measure/rate.js";
 import { RATES } from "../../measure/tally.js";
+import { DAY } from "../../measure/time.js";
 import { DEFAULT_STORE, IN_MEMORY, isPostgres, locate } from "../../store/location.js";
 import { checkStore } from "../existing-store.js";
 import { withParts } from "../open.js";
@@ -23,8 +24,6 @@ import {
   type Sources,
 } from "./eval-plan.js";
 import { describeStop } from "./eval-text.js";
-
-const DAY = 86_400_000;
 
 export async function probe(sources: Sources, given: EvalFlags): Promise<void> {
   // As the agent sends them, which also keeps the provider's prompt cache.

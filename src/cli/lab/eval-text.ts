@@ -1,11 +1,11 @@
-import { shorten } from "../../judge/prompt.js";
 import type { Plan } from "../../lab/eval/plan.js";
 import type { Run } from "../../lab/eval/run.js";
 import { type Control, NARROW_NATS, type Summary } from "../../lab/eval/summary.js";
-import { RATES } from "../../measure/tally.js";
+import { RATE_TITLES, RATES } from "../../measure/tally.js";
 import { OUTCOMES } from "../../measure/verdict.js";
-import { OUTCOME_TEXT, print, RATE_TITLES, rateCells } from "../format-report.js";
-import { fraction, number, paragraph, percent, plural, printable, table } from "../text.js";
+import { excerpt } from "../../support/cut.js";
+import { OUTCOME_TEXT, outcomes } from "../format-report.js";
+import { fraction, number, paragraph, percent, plural, print, printable, rateCells, table } from "../text.js";
 
 const ROWS = 8;
 const QUOTE_CHARACTERS = 60;
@@ -36,12 +36,12 @@ export function formatEval(evaluation: Evaluation): string {
   const { summary, plan } = evaluation;
   if (summary.requests === 0) return print([unfinished(evaluation), failures(summary), spending(evaluation)]);
   const texts = new Map(plan.requests.map(({ id, text }) => [id, text]));
-  const quote = (id: string): string => printable(`${id}  ${shorten(texts.get(id), QUOTE_CHARACTERS) ?? ""}`);
+  const quote = (id: string): string => printable(`${id}  ${excerpt(texts.get(id) ?? "", QUOTE_CHARACTERS)}`);
   return print([
     unfinished(evaluation),
     headline(summary),
     rates(summary),
-    outcomes(summary),
+    outcomes("Outcomes", summary.figures),
     summary.control ? control(summary.control) : [],
     pairs(summary),
     matrix(summary),
@@ -83,13 +83,6 @@ function rates({ figures, requests }: Summary): string[] {
       ? [`  With no tool needed, one was called in ${number(withCall)} of ${plural(total, "trial")}.`]
       : []),
   ];
-}
-
-function outcomes({ figures: { outcomes: counted } }: Summary): string[] {
-  const rows = OUTCOMES.filter((outcome) => counted[outcome] > 0)
-    .sort((a, b) => counted[b] - counted[a])
-    .map((outcome) => [number(counted[outcome]), outcome, OUTCOME_TEXT[outcome][0]]);
-  return ["Outcomes", ...table("rll", rows)];
 }
 
 function control({ requests, real, control: unrelated, overlap, calledFiller }: Control): string[] {

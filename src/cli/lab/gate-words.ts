@@ -1,7 +1,7 @@
 import type { Change, Loser } from "../../lab/gate/decide.js";
 import type { GateResult } from "../../lab/gate/gate.js";
 import type { Measure } from "../../lab/gate/pair.js";
-import { cut } from "../../support/cut.js";
+import { excerpt } from "../../support/cut.js";
 import { number, percent, plural } from "../text.js";
 
 /** Tools told in full, and then tools told in a line. */
@@ -78,7 +78,7 @@ function detailOf(loser: Loser, result: GateResult, quote: Quote): Section {
     lines:
       loser.takenBy.length > 0 ? [`Taken by ${takersOf(loser, TAKERS, quote)}.`] : ["No other tool took its place."],
     table: tableOf(loser.changes, result, loser),
-    list: loser.examples.map(({ id, text }) => quote(cut(text?.replace(/\s+/g, " ") ?? id, EXAMPLE_CHARACTERS))),
+    list: loser.examples.map(({ id, text }) => quote(excerpt(text ?? id, EXAMPLE_CHARACTERS))),
   };
 }
 

@@ -3,7 +3,7 @@ import type { LintReport } from "../../lab/lint/report.js";
 import type { Finding } from "../../lab/lint/rule.js";
 import { listed } from "../../lab/lint/text.js";
 import { groupBy } from "../../measure/collections.js";
-import { number, paragraph, plural, printable, table } from "../text.js";
+import { number, paragraph, plural, print, printable, table } from "../text.js";
 
 /** Up to this many findings are all printed. Past it, the worst few of each rule are. */
 const FEW = 20;
@@ -97,8 +97,5 @@ export function formatLint(report: LintReport, view: View): string {
     staleEntries(report, view.rule ? report.stale.length : STALE_SHOWN),
     report.passed ? [] : [`To accept these: ${view.baseline ? "" : "--baseline FILE "}--update-baseline`],
   ];
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(printable).join("\n"))
-    .join("\n\n");
+  return print(blocks);
 }

@@ -3,8 +3,9 @@ import type { Miss } from "../../lab/replay/misses.js";
 import type { ReplayReport } from "../../lab/replay/report.js";
 import { misses } from "../../measure/figures.js";
 import type { Rate } from "../../measure/rate.js";
-import { cut } from "../../support/cut.js";
-import { fraction, number, paragraph, percent, plural, printable, table } from "../text.js";
+import { cut, excerpt } from "../../support/cut.js";
+import { some } from "../../support/numbers.js";
+import { interval, number, paragraph, percent, plural, print, printable, rateCells, table } from "../text.js";
 
 const ROWS = 10;
 const TAG_ROWS = 30;
@@ -23,18 +24,13 @@ export interface DrawnCurve extends Curve {
 /** The replay for people. It starts with the result and what to do. */
 export function formatReplay(report: ReplayReport, curve?: DrawnCurve): string {
   const sections = [headline, rates, agreement, basis, tags, tools, lookalikes, missed].map((each) => each(report));
-  return [...sections, curve ? points(curve) : []]
-    .flatMap((lines) => (lines.length > 0 ? [lines.map(printable).join("\n")] : []))
-    .join("\n\n");
+  return print([...sections, curve ? points(curve) : []]);
 }
 
 /** Escaped before a table measures it. */
 const name = (text: string): string => printable(cut(text, NAME_WIDTH));
-const quoted = (text: string): string => `"${cut(text.trim().replace(/\s+/g, " "), TEXT_WIDTH)}"`;
+const quoted = (text: string): string => `"${excerpt(text, TEXT_WIDTH)}"`;
 const share = ({ value }: Rate): string => (value === null ? "no data" : percent(value));
-const interval = ({ low, high }: Rate): string =>
-  low === null || high === null ? "" : `${percent(low)} to ${percent(high)}`;
-const cells = (rate: Rate): string[] => [share(rate), rate.total > 0 ? fraction(rate) : "", interval(rate)];
 const more = (total: number, shown: number): string[] =>
   total > shown ? [`  and ${number(total - shown)} more, which --json lists`] : [];
 
@@ -50,9 +46,8 @@ function headline(report: ReplayReport): string[] {
 function advice({ needs, notInCatalogue, searches, by, retrievalRecall }: ReplayReport): string[] {
   const lines = [];
   if (notInCatalogue.length > 0) {
-    const names = notInCatalogue.slice(0, 3).map((tool) => name(tool.name));
-    const rest = notInCatalogue.length > 3 ? ` and ${number(notInCatalogue.length - 3)} more` : "";
-    lines.push(`The catalogue lacks ${names.join(", ")}${rest}. Add what is missing, or correct the requests.`);
+    const names = notInCatalogue.map((tool) => name(tool.name));
+    lines.push(`The catalogue lacks ${some(names, 3)}. Add what is missing, or correct the requests.`);
   }
   if (searches.errors[0]) {
     lines.push(
@@ -75,10 +70,10 @@ function rates(report: ReplayReport): string[] {
   const atHand = tokens.atHand > 0 ? `, beside ${number(tokens.atHand)} at hand` : "";
   const isRanking = report.rankedFirst.total === report.anyHit.total;
   const rows = [
-    [`Any hit in the top ${number(topK)}`, ...cells(report.anyHit), "of requests"],
-    ["Retrieval recall", ...cells(report.retrievalRecall), "of needs, as in production"],
-    ["Ranked first", ...cells(report.rankedFirst), isRanking ? "of requests" : "this ranker's order is no ranking"],
-    ["No match", ...cells(report.noMatch), "of requests"],
+    [`Any hit in the top ${number(topK)}`, ...rateCells(report.anyHit), "of requests"],
+    ["Retrieval recall", ...rateCells(report.retrievalRecall), "of needs, as in production"],
+    ["Ranked first", ...rateCells(report.rankedFirst), isRanking ? "of requests" : "this ranker's order is no ranking"],
+    ["No match", ...rateCells(report.noMatch), "of requests"],
     isRanking ? count("Look-alike first", lookalikeRankedFirst.total, "requests") : [],
     count("Failed searches", searches.failed, `of ${number(searches.total)}`),
     noTool.total > 0 ? count("No-tool with candidates", noTool.withCandidates, `of ${number(noTool.total)}`) : [],
@@ -103,9 +98,9 @@ function agreement({ agreement: found, topK }: ReplayReport): string[] {
   return [
     `Agreement with ${plural(found.searches, "recorded search", "recorded searches")}`,
     ...table("lrrll", [
-      ["Same first tool", ...cells(found.sameFirst), "of searches"],
-      [`Overlap of the top ${number(topK)}`, ...cells(found.overlap), "of recorded results"],
-      ["Same hit or miss", ...cells(found.sameVerdict), "of needs"],
+      ["Same first tool", ...rateCells(found.sameFirst), "of searches"],
+      [`Overlap of the top ${number(topK)}`, ...rateCells(found.overlap), "of recorded results"],
+      ["Same hit or miss", ...rateCells(found.sameVerdict), "of needs"],
     ]),
     ...notes.flatMap(paragraph),
   ];
@@ -138,7 +133,7 @@ function tags({ by: { tag } }: ReplayReport): string[] {
       name(row.value ?? "(none)"),
       number(row.requests),
       share(row.anyHit),
-      ...cells(row.retrievalRecall),
+      ...rateCells(row.retrievalRecall),
     ]);
   return [
     `By ${name(tag.name)}, worst first`,
@@ -150,7 +145,7 @@ function tags({ by: { tag } }: ReplayReport): string[] {
 function tools({ by }: ReplayReport): string[] {
   const missing = by.tool.filter((row) => misses(row.retrievalRecall) > 0);
   if (missing.length === 0) return [];
-  const rows = missing.slice(0, ROWS).map((row) => [name(row.name), ...cells(row.retrievalRecall)]);
+  const rows = missing.slice(0, ROWS).map((row) => [name(row.name), ...rateCells(row.retrievalRecall)]);
   return ["Recall of the tools with the most misses", ...table("lrrl", rows), ...more(missing.length, ROWS)];
 }
 

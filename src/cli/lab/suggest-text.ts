@@ -1,7 +1,7 @@
 import type { Gain } from "../../lab/suggest/gain.js";
 import type { Suggested } from "../../lab/suggest/suggest.js";
 import { LEAST_DISTINCT, type Validation } from "../../lab/suggest/validate.js";
-import { fraction, number, paragraph, percent, plural, printable, table } from "../text.js";
+import { fraction, number, paragraph, percent, plural, print, table } from "../text.js";
 
 const TOOLS_SHOWN = 10;
 
@@ -34,10 +34,15 @@ export function warningOn({ measured, unmeasured }: Pick<Suggested, "measured" |
 export function formatSuggestions(report: SuggestReport): string {
   const notes = ["Notes", ...notesOn(report).flatMap(paragraph)];
   const warning = report.warning === null ? [] : ["Warning", ...paragraph(report.warning)];
-  return [warning, headOf(report), figuresOf(report), losersOf(report), wordsOf(report), fillersOf(report), notes]
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(printable).join("\n"))
-    .join("\n\n");
+  return print([
+    warning,
+    headOf(report),
+    figuresOf(report),
+    losersOf(report),
+    wordsOf(report),
+    fillersOf(report),
+    notes,
+  ]);
 }
 
 function headOf(report: SuggestReport): string[] {

@@ -1,7 +1,7 @@
 import type { FC } from "hono/jsx";
 import type { Rate } from "../../measure/rate.js";
 import { cut } from "../../support/cut.js";
-import { number, plural } from "../../support/numbers.js";
+import { number, percent, plural } from "../../support/numbers.js";
 import { APPROXIMATION } from "../replay/report.js";
 import type { Curve, CurvePoint } from "./curve.js";
 import { FILLERS, type Fillers } from "./lineup.js";
@@ -38,8 +38,8 @@ export interface Caption {
 
 const tenth = (value: number): number => Math.round(10 * value) / 10;
 const y = (share: number | null): number => tenth(BOTTOM - (BOTTOM - TOP) * (share ?? 0));
-const percent = (share: number | null): string => `${(100 * (share ?? 0)).toFixed(1)}%`;
-const reading = ({ value, low, high }: Rate): string => `${percent(value)} (${percent(low)} to ${percent(high)})`;
+const shown = (share: number | null): string => percent(share ?? 0);
+const reading = ({ value, low, high }: Rate): string => `${shown(value)} (${shown(low)} to ${shown(high)})`;
 
 /** XML cannot hold most control characters even when escaped, and others would turn the text round. */
 function legible(text: string, most: number): string {
@@ -90,7 +90,7 @@ const Legend: FC<{ fillers: Fillers; x: number }> = ({ fillers, x }) => (
 
 function descriptionOf({ points, method }: Curve): string {
   const line = (fillers: Fillers): string =>
-    points.map((point) => `${percent(point[fillers].retrievalRecall.value)} at ${number(point.size)}`).join(", ");
+    points.map((point) => `${shown(point[fillers].retrievalRecall.value)} at ${number(point.size)}`).join(", ");
   return [...FILLERS.map((fillers) => `${NAMES[fillers]}: ${line(fillers)} tools.`), ...method].join(" ");
 }
 
@@ -154,7 +154,7 @@ export function drawCurve(curve: Curve, { ranker, topK, catalogue }: Caption): s
         <Series fillers={fillers} points={points} x={x} />
       ))}
       <text class="strong" x={x(last.size) + 8} y={y(whole.value) + 4}>
-        {percent(whole.value)}
+        {shown(whole.value)}
       </text>
       {footnotes.map((note, line) => (
         <text x={MARGIN} y={FOOT + LEADING * line} font-size="12">

@@ -2,7 +2,7 @@ import { groupBy, sum } from "../../measure/collections.js";
 import { compareText } from "../../measure/order.js";
 import { toolId } from "../../measure/tool.js";
 import type { Fate } from "../../measure/verdict.js";
-import { some } from "../input/some.js";
+import { some } from "../../support/numbers.js";
 import type { Replayed } from "../replay/run.js";
 import type { LabTool } from "../toolbox.js";
 import type { Comparison, Measure, Pair } from "./pair.js";

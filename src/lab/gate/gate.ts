@@ -1,9 +1,8 @@
 import { toolsMeant } from "../../measure/names.js";
 import { toolId } from "../../measure/tool.js";
 import { InvalidInputError } from "../../support/errors.js";
-import { plural } from "../../support/numbers.js";
+import { plural, some } from "../../support/numbers.js";
 import { isEvalResults, readEvalResults } from "../eval/results.js";
-import { some } from "../input/some.js";
 import { readCatalogue, readRequests, type SourceOptions } from "../input/sources.js";
 import type { OnProgress } from "../progress.js";
 import { openRanker, type RankerOptions } from "../rank/open.js";

@@ -1,7 +1,7 @@
 import { ownName } from "../../measure/names.js";
 import { object, string } from "../../providers/json.js";
-import { cut } from "../../support/cut.js";
-import { number } from "../../support/numbers.js";
+import { excerpt } from "../../support/cut.js";
+import { some } from "../../support/numbers.js";
 import type { LabTool } from "../toolbox.js";
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
@@ -73,10 +73,10 @@ export const argumentsOf = remembered((tool: LabTool) =>
 );
 
 export function quote(text: string): string {
-  return `"${cut(text.trim().replace(/\s+/g, " "), QUOTED)}"`;
+  return `"${excerpt(text, QUOTED)}"`;
 }
 
 export function listed(items: string[]): string {
-  const more = items.length > LISTED + 1 ? items.length - LISTED : 0;
-  return more ? `${items.slice(0, LISTED).join(", ")} and ${number(more)} more` : items.join(", ");
+  // "And 1 more" is no shorter than the one.
+  return some(items, items.length > LISTED + 1 ? LISTED : items.length);
 }

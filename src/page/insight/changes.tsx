@@ -37,8 +37,7 @@ export async function showChanges(c: Context<PageEnv>): Promise<Response> {
   const findings = detail.findings.filter(({ change }) => change || !explanation).slice(0, FINDINGS_SHOWN);
   const lead = (
     <>
-      {explanation?.agent !== undefined && `Agent ${explanation.agent}, as`}
-      {explanation?.agent === undefined && "As"} of <Time at={detail.at} />
+      {explanation?.agent === undefined ? "As" : `Agent ${explanation.agent}, as`} of <Time at={detail.at} />
     </>
   );
   return show(

@@ -1,5 +1,6 @@
 import type { Child, FC } from "hono/jsx";
 import type { Rate } from "../../measure/rate.js";
+import { RATE_TITLES } from "../../measure/tally.js";
 import { BASES } from "../../store/insight/bases.js";
 import type { Explanation } from "../../store/insight/change.js";
 import type { Comparison, Loser, Taker } from "../../store/insight/comparison.js";
@@ -13,8 +14,8 @@ import { useVisit } from "../visit.js";
 import { noted, ToolOrNone } from "./parts.js";
 
 const STAGES = [
-  { stage: "search", title: "The search", rate: "retrievalRecall", rateTitle: "Retrieval recall" },
-  { stage: "pick", title: "The model's pick", rate: "selectionAccuracy", rateTitle: "Selection accuracy" },
+  { stage: "search", title: "The search", rate: "retrievalRecall" },
+  { stage: "pick", title: "The model's pick", rate: "selectionAccuracy" },
 ] as const;
 /** Fewer extra misses than this single out no stage. */
 const TELLING = 3;
@@ -100,10 +101,11 @@ export const StageCard: FC<{ comparison: Comparison; probes: boolean }> = ({ com
           columns={[
             {
               head: "Stage",
-              cell: ({ stage, title, rateTitle, isFirst }) =>
+              cell: ({ stage, title, rate, isFirst }) =>
                 isFirst && (
                   <span class="unbroken">
-                    <b>{title}</b> <small>{rateTitle}</small> {stage === failed && <Badge tone="bad">Failed</Badge>}
+                    <b>{title}</b> <small>{RATE_TITLES[rate]}</small>{" "}
+                    {stage === failed && <Badge tone="bad">Failed</Badge>}
                   </span>
                 ),
             },

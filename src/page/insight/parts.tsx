@@ -1,14 +1,15 @@
 import type { Child, FC } from "hono/jsx";
 import type { Rates } from "../../measure/figures.js";
+import { RATE_TITLES } from "../../measure/tally.js";
 import { BASES, type BasisName, type OnBases, type Trend } from "../../store/insight/bases.js";
 import { BASIS_NOTES, Basis, Card, Empty, RateFigure, ToolLink } from "../components.js";
 import { useVisit } from "../visit.js";
 import { Chart, type Mark } from "./chart.js";
 
-const HEADLINES = {
-  retrievalRecall: ["Retrieval recall", "Did the search return the tool that was needed?"],
-  selectionAccuracy: ["Selection accuracy", "Once it was on offer, did the model call it?"],
-} as const;
+const QUESTIONS = {
+  retrievalRecall: "Did the search return the tool that was needed?",
+  selectionAccuracy: "Once it was on offer, did the model call it?",
+};
 
 /** `""` is no tool. */
 export const ToolOrNone: FC<{ name: string }> = ({ name }) =>
@@ -33,7 +34,7 @@ export const BasisSwitch: FC<{ basis: BasisName; hasEstimate: boolean }> = ({ ba
 interface HeadlinesProps {
   rates: OnBases<Rates>;
   basis: BasisName;
-  trends?: Record<keyof typeof HEADLINES, Trend>;
+  trends?: Record<keyof typeof QUESTIONS, Trend>;
   marks?: Mark[];
 }
 
@@ -41,11 +42,11 @@ interface HeadlinesProps {
 export const Headlines: FC<HeadlinesProps> = ({ rates, basis, trends, marks }) => (
   <div class="columns">
     {(["retrievalRecall", "selectionAccuracy"] as const).map((rate) => {
-      const [title, question] = HEADLINES[rate];
+      const title = RATE_TITLES[rate];
       const others = BASES.filter((each) => each !== basis && rates[each]?.[rate].total);
       const trend = trends?.[rate];
       return (
-        <Card title={title} note={question}>
+        <Card title={title} note={QUESTIONS[rate]}>
           <div class="headline">
             <RateFigure large rate={rates[basis]?.[rate]} basis={rates[basis] ? basis : undefined} />
             <div class="others">

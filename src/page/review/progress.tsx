@@ -1,16 +1,13 @@
 import type { FC } from "hono/jsx";
 import type { Rate } from "../../measure/rate.js";
 import type { Report } from "../../measure/report.js";
+import { RATE_TITLES } from "../../measure/tally.js";
 import { InvalidInputError } from "../../support/errors.js";
 import { Basis, RateFigure } from "../components.js";
 import { count, plural } from "../format.js";
 import type { Visit } from "../visit.js";
 
-const SHOWN = [
-  ["retrievalRecall", "Retrieval recall"],
-  ["selectionAccuracy", "Selection accuracy"],
-  ["turnAccuracy", "Turn accuracy"],
-] as const;
+const SHOWN = ["retrievalRecall", "selectionAccuracy", "turnAccuracy"] as const;
 
 export function progressOf({ sight, scope, query }: Visit): Promise<Report> {
   const precision = query.precision === undefined ? undefined : Number(query.precision);
@@ -55,9 +52,9 @@ function groundsOf({ estimated, audit: { drawn, answered, known } }: Report): st
 
 export const Progress: FC<{ report: Report }> = ({ report }) => (
   <>
-    {SHOWN.map(([name, title]) => (
+    {SHOWN.map((name) => (
       <div data-rate={name}>
-        <h2>{title}</h2>
+        <h2>{RATE_TITLES[name]}</h2>
         <RateFigure rate={report.estimated?.[name]} large />
         <Band rate={report.estimated?.[name]} />
         <small>{forecast(report.audit.reviewsNeeded[name], report.audit.precision, report.estimated !== null)}</small>

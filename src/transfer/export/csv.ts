@@ -1,4 +1,5 @@
 import { stringify } from "csv-stringify/sync";
+import { cut } from "../../support/cut.js";
 import { unguarded } from "../labels/cells.js";
 
 /** Excel's limit, past which it spills a cell into the next row. */
@@ -14,7 +15,7 @@ function safeCell(text: string): string {
   const kept = NOT_LEFT_AS_TEXT.test(printable) ? `'${printable}` : printable;
   // Where lists are separated by semicolons, a spreadsheet starts a new cell after each, even between quotes.
   const cell = kept.replace(/;(?=\s*[=+\-@])/g, ";'");
-  return cell.length > MAX_CELL ? `${cell.slice(0, MAX_CELL - 1)}…` : cell;
+  return cell.length > MAX_CELL ? cut(cell, MAX_CELL - 1) : cell;
 }
 
 /** A cell of prose as it was before `safeCell`. */

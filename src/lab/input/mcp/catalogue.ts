@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import type { Json } from "../../../providers/json.js";
-import { cut } from "../../../support/cut.js";
+import { cut, excerpt } from "../../../support/cut.js";
 import { messageOf } from "../../../support/errors.js";
 import { number } from "../../../support/numbers.js";
 import { redact } from "../../../support/redact.js";
@@ -75,7 +75,7 @@ function failure(server: Server, error: Error): Error {
     .filter((line) => line.trim() !== "" && !/^\s+at /.test(line))
     .slice(-LINES_SHOWN)
     .map((line) => `\n  ${cut(line, MAX_LINE)}`);
-  const why = cut(safe(messageOf(error)).replace(/\s+/g, " "), MAX_LINE);
+  const why = excerpt(safe(messageOf(error)), MAX_LINE);
   return new Error(
     `cannot list the tools of ${server.name}: ${why}${lines.length > 0 ? ". It wrote:" : ""}${lines.join("")}`,
   );

@@ -5,10 +5,10 @@ import { lastTurnsOf, selectTools, selectUses, type VersionUse, versionOf } from
 import type { Selection } from "../../../store/store.js";
 import type { TurnRow, Workspace } from "../../../store/workspace.js";
 import { InvalidInputError } from "../../../support/errors.js";
+import { some } from "../../../support/numbers.js";
 import { quoted } from "../../../transfer/quoted.js";
 import { type CatalogueSource, parseCatalogue } from "../catalogue/toolbox.js";
 import type { StoreOptions } from "../options.js";
-import { some } from "../some.js";
 import { asAnthropicTools } from "./document.js";
 import { readStore } from "./open.js";
 

@@ -3,12 +3,11 @@ import type { Turn } from "../../../measure/view.js";
 import { object } from "../../../providers/json.js";
 import { selectLabelled } from "../../../store/lab/labelled.js";
 import { InvalidInputError } from "../../../support/errors.js";
-import { number, plural } from "../../../support/numbers.js";
+import { number, plural, some } from "../../../support/numbers.js";
 import { SHAPES } from "../../../transfer/export/shapes.js";
 import type { StoreOptions } from "../options.js";
 import type { Draft, Drafts } from "../requests/draft.js";
 import { searchesIn } from "../requests/searches.js";
-import { some } from "../some.js";
 import { readStore } from "./open.js";
 
 const MAX_TURNS = 20_000;

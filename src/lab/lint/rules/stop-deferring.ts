@@ -1,6 +1,6 @@
 import { sum } from "../../../measure/collections.js";
 import { rateOf } from "../../../measure/rate.js";
-import { number } from "../../../support/numbers.js";
+import { number, percent } from "../../../support/numbers.js";
 import type { Context, Remark } from "../rule.js";
 
 const MOST_TOOLS = 5;
@@ -8,7 +8,7 @@ const MOST_TOOLS = 5;
 const LEAST_SHARE = 0.03;
 const LEAST_TURNS = 5;
 
-const percent = (share: number | null): string => `${Math.round((share ?? 0) * 100)}%`;
+const whole = (share: number | null): string => percent(share ?? 0, 0);
 
 export function stopDeferring({ tools, deferral, usage }: Context): Remark[] {
   if (!usage || deferral === "none") return [];
@@ -30,10 +30,10 @@ export function stopDeferring({ tools, deferral, usage }: Context): Remark[] {
   ]);
   const spared =
     least === most
-      ? `${number(most)} of the ${number(turns)} turns that searched (${percent(most / turns)}; 95% interval ${percent(low)} to ${percent(high)})`
-      : `${number(least)} to ${number(most)} of the ${number(turns)} turns that searched (${percent(least / turns)} to ${percent(most / turns)}: some needed several tools)`;
+      ? `${number(most)} of the ${number(turns)} turns that searched (${whole(most / turns)}; 95% interval ${whole(low)} to ${whole(high)})`
+      : `${number(least)} to ${number(most)} of the ${number(turns)} turns that searched (${whole(least / turns)} to ${whole(most / turns)}: some needed several tools)`;
   const cost = number(sum(chosen.map(({ tokens }) => tokens)));
-  const each = chosen.map((tool) => `${tool.id} ${percent(tool.turns / turns)} for ${number(tool.tokens)} tokens`);
+  const each = chosen.map((tool) => `${tool.id} ${whole(tool.turns / turns)} for ${number(tool.tokens)} tokens`);
   return [
     {
       severity: "note",
