@@ -1,7 +1,6 @@
+import { MANY_TOOLS } from "../measure/catalogue.js";
 import type { Observation } from "../providers/interpreter.js";
 import type { Health } from "../support/health.js";
-
-const MANY_TOOLS = 30;
 
 /** Claude Code may stop deferring when it is given another base URL, so that measuring it would change it unseen. */
 export function warnIfUndeferred({ exchange, lists: [list] }: Observation, health: Health): void {

@@ -1,4 +1,4 @@
-import { indexOf } from "../measure/catalogue.js";
+import { indexOf, MANY_TOOLS } from "../measure/catalogue.js";
 import { sum } from "../measure/collections.js";
 import { catalogueSize } from "../measure/report.js";
 import type { TurnRecord } from "../measure/turn.js";
@@ -6,7 +6,6 @@ import { number, plural, some } from "../support/numbers.js";
 import type { Sample } from "./evidence.js";
 import { type Finding } from "./finding.js";
 
-const MANY_TOOLS = 30;
 /** Fewer turns than this say nothing of a habit. */
 const HABIT = 10;
 const CLAUDE_CODE_TOOLS = ["Bash", "Read", "Edit"];

@@ -7,9 +7,8 @@ import { Counter, type Slice, type Tally, type Total } from "../measure/tally.js
 import { bareTool, type Tool } from "../measure/tool.js";
 import { assembleTurn, type TurnRecord } from "../measure/turn.js";
 import { judge, type Verdict } from "../measure/verdict.js";
+import { NO_USAGE } from "../providers/reader.js";
 import type { LabTool } from "./toolbox.js";
-
-const NO_USAGE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 /** What a search returned, or why it failed. `unordered`: the order is no ranking. */
 export interface Found {

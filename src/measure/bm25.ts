@@ -5,8 +5,6 @@ export const K1 = 1.5;
 export const B = 0.75;
 export const EPSILON = 0.25;
 
-export type { Match };
-
 /** Lower case, with no stemming and no splitting of camelCase. */
 export function tokenize(text: string): string[] {
   return text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
@@ -155,12 +153,17 @@ export class Bm25<T> {
   }
 }
 
+/** Of a word that `holders` of the `total` items have. */
+export function idfOf(holders: number, total: number): number {
+  return Math.log(total - holders + 0.5) - Math.log(holders + 0.5);
+}
+
 /** `sizes` says how many of the `total` items have each word. */
 function idfsOf(sizes: Int32Array, total: number): Float64Array {
   const idfs = new Float64Array(sizes.length);
   const words = new Int32Array(total + 1);
   for (const size of sizes) words[size] = (words[size] ?? 0) + 1;
-  const bySize = Array.from(words, (_, size) => Math.log(total - size + 0.5) - Math.log(size + 0.5));
+  const bySize = Array.from(words, (_, size) => idfOf(size, total));
   // Summed by size, so that the mean does not depend on what else the lexicon has read.
   const all = sum(bySize.map((idf, size) => (size === 0 ? 0 : idf * (words[size] ?? 0))));
   // A word in more than half of the items would otherwise count against them.

@@ -1,6 +1,9 @@
 import { sum } from "./collections.js";
 import { type Tool, toolId, WHOLE_SERVER } from "./tool.js";
 
+/** From so many tools in a request, they should be deferred. */
+export const MANY_TOOLS = 30;
+
 export interface CatalogueTool extends Tool {
   deferred?: true;
   /** Absent for an ordinary tool. */

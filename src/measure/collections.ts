@@ -38,3 +38,7 @@ export function flatMap<T, U>(items: readonly T[], map: (item: T, index: number)
   });
   return all;
 }
+
+export function wordSet(words: string): ReadonlySet<string> {
+  return new Set(words.trim().split(/\s+/));
+}

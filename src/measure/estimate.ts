@@ -130,7 +130,7 @@ function samplingOf(sample: Sample): Sampling {
   const waiting = waitingIn(sample).map(({ tally, pool }) => ({ turns: 1, total: needsAssumed(tally), pool }));
   return {
     unanswered: [...waiting, { turns: withdrawn, total: 1 }],
-    // By their share of the variance. By their share of the turns, five draws of new traffic covered only 85%.
+    // By their share of the variance: by that of the turns, the interval on five draws of new traffic covers only 85%.
     weight: meanWeight(draws, 2),
   };
 }
@@ -143,10 +143,11 @@ function totalsOf(sample: Sample): WeightedTotal[] {
   const standIns = new Set(standInsOf(sample));
   const factor = 1 + weights(waitingIn(sample)) / weights([...standIns]);
   const drawn = sample.draws.flatMap((draw) => {
-    const [pool, standIn] = [draw.pool, standIns.has(draw) ? factor : 1];
+    const { pool } = draw;
+    const standIn = standIns.has(draw) ? factor : 1;
     const { slice, counts } = auditedTally(draw.tally);
     const { agent, model, mode, catalogue, evidence, probe } = slice;
-    // Spelt out, since a spread here took most of an estimate's time.
+    // For speed: a spread would take most of an estimate's time.
     return counts.map(([name, subject, value]) => ({
       agent,
       model,

@@ -4,7 +4,10 @@ import type { Tool } from "./tool.js";
  * `custom` is the app's own search tool, and `prefilter` its choice of tools before a call. `name` loads by name or
  * namespace, so no ranker is involved.
  */
-export type SearchMode = "bm25" | "regex" | "custom" | "prefilter" | "name" | "unknown";
+export const SEARCH_MODES = ["bm25", "regex", "custom", "prefilter", "name", "unknown"] as const;
+export type SearchMode = (typeof SEARCH_MODES)[number];
+
+export const USAGE_KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
 
 export interface Usage {
   /** Includes cached tokens, whichever way the provider reports them. */

@@ -22,7 +22,7 @@ export function asCounters({ slice, counts }: Tally): Total[] {
     if (!BY_BASIS.has(name) && !PLAIN.has(name)) continue;
     // A turn that newer definitions tally is still the same turn.
     const subject = name === "turns" ? "" : given;
-    // Spelt out, since a spread here took a fifth of a write's time.
+    // For speed: a spread would take a fifth of a write's time.
     const total: Total = {
       agent,
       model,

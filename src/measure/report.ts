@@ -2,6 +2,7 @@ import { type Agreements, agreementOf } from "./agreement.js";
 import type { Catalogue } from "./catalogue.js";
 import { groupBy, sum, uniqueBy } from "./collections.js";
 import { type AuditSummary, estimateOf, type Sample, summariseAudits } from "./estimate.js";
+import { USAGE_KINDS } from "./exchange.js";
 import { type Figures, figuresOf, onBasis, type Ranks, Totals } from "./figures.js";
 import { type Mend, whatToMend } from "./mend.js";
 import { compareText } from "./order.js";
@@ -10,7 +11,7 @@ import { type SearchFaultInput, type SearchFaults, searchFaultsOf } from "./sear
 import { SIGNALS, type Signal, type Total } from "./tally.js";
 import { serverOf, toolId, WHOLE_SERVER } from "./tool.js";
 
-export const TOKENS = ["input", "output", "cacheRead", "cacheWrite", "definitionsLoaded", "definitionsSpared"] as const;
+export const TOKENS = [...USAGE_KINDS, "definitionsLoaded", "definitionsSpared"] as const;
 
 /** What can be told with no label at all. */
 export interface Signals extends Record<Signal, number> {

@@ -2,6 +2,7 @@ import { countAgreement } from "./agreement.js";
 import type { Assessment } from "./assessment.js";
 import { groupBy } from "./collections.js";
 import type { Exchange } from "./exchange.js";
+import { USAGE_KINDS } from "./exchange.js";
 import { toolsCalled } from "./expectation.js";
 import { countSearchFaults } from "./search-faults.js";
 import { Counter, DEFINITIONS, RATES, type RateName, type Signal, subjectOf, type Tally } from "./tally.js";
@@ -24,7 +25,7 @@ export function tallyExchange(exchange: Exchange): Tally {
   const removed = new ToolSet(exchange.failure === undefined ? [] : exchange.dangling);
   counter.add("removedToolFailures", "", removed.size > 0);
   for (const tool of removed) counter.add("removedTool", subjectOf(tool));
-  for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) {
+  for (const kind of USAGE_KINDS) {
     counter.add("tokens", kind, exchange.usage[kind]);
   }
   const { agent, model, probe = false } = exchange;

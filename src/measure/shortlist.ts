@@ -31,13 +31,18 @@ export interface Clues {
   atHand: Described[];
 }
 
+/** What the forms of a word share. */
+export function stemOf(word: string): string {
+  return word.replace(/(?<=...)(?:ies|ing|ed|es|e|y|(?<!s)s)$/, "").slice(0, STEM);
+}
+
 /** Unlike a plain search's words, these split camelCase, lose their endings, and may be in any script. */
 export function stemsOf(text: string): string[] {
   const spaced = text.replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu, " ").toLowerCase();
   return [...spaced.matchAll(WORD)].flatMap(([word, unspaced]) =>
     unspaced
       ? Array.from({ length: Math.max(1, word.length - 1) }, (_, index) => word.slice(index, index + 2))
-      : word.replace(/(?<=...)(?:ies|ing|ed|es|e|y|(?<!s)s)$/, "").slice(0, STEM),
+      : stemOf(word),
   );
 }
 

@@ -95,12 +95,10 @@ function fateOf(turn: TurnRecord, need: Need): Fate {
   const options = need.map((tool) => ({ tool, met: turn.called.has(tool), ...turn.reach.standing(tool) }));
   const first = (key: "met" | "retrieved" | "atHand" | "inCatalogue" | "maybeAtHand"): Tool | undefined =>
     options.find((option) => option[key])?.tool;
-  const [met, retrieved, atHand, inCatalogue] = [
-    first("met"),
-    first("retrieved"),
-    first("atHand"),
-    first("inCatalogue"),
-  ];
+  const met = first("met");
+  const retrieved = first("retrieved");
+  const atHand = first("atHand");
+  const inCatalogue = first("inCatalogue");
 
   const unanswered = !atHand && !retrieved && turn.searches.some((search) => search.state === "unanswered");
   // Hits are left out with the misses: counting only the hits that can be seen would raise recall.

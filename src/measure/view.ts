@@ -2,6 +2,7 @@ import type { Call, Search } from "./activity.js";
 import type { Assessment } from "./assessment.js";
 import { sum } from "./collections.js";
 import type { SearchMode, Usage } from "./exchange.js";
+import { USAGE_KINDS } from "./exchange.js";
 import { recordOf } from "./figures.js";
 import type { LabelEvidence, LabelSource } from "./label.js";
 import { timeAt } from "./order.js";
@@ -110,9 +111,7 @@ export function viewOf(turn: TurnRecord, assessment: Assessment): Turn {
     ),
     calls: turn.calls.map(viewCall),
     builtinCalls: turn.builtinCalls.map((call) => call.tool),
-    usage: recordOf(["input", "output", "cacheRead", "cacheWrite"], (kind) =>
-      sum(exchanges.map((it) => it.usage[kind])),
-    ),
+    usage: recordOf(USAGE_KINDS, (kind) => sum(exchanges.map((it) => it.usage[kind]))),
     label: viewLabel(assessment),
     outcome: outcomeOf(assessment),
     loop: loop && viewTool(loop),

@@ -2,6 +2,7 @@ import type { Assessment } from "./assessment.js";
 import { timeAt } from "./order.js";
 import { standingLists } from "./search-faults.js";
 import { type Counter, subjectOf } from "./tally.js";
+import { MINUTE } from "./time.js";
 import type { Tool } from "./tool.js";
 import { endedEmptyHanded, type TurnRecord } from "./turn.js";
 
@@ -63,15 +64,12 @@ export function countWatched(counter: Counter, turn: TurnRecord, assessment: Ass
   count("abandoned", endedEmptyHanded(turn), 0);
   const isEmpty = turn.searches.some(({ state, results }) => state === "answered" && results.length === 0);
   count("emptySearch", isEmpty, 0);
-  count(
-    "failedSearch",
-    turn.searches.some(({ state }) => state === "failed"),
-    0,
-  );
+  const hasFailed = turn.searches.some(({ state }) => state === "failed");
+  count("failedSearch", hasFailed, 0);
 }
 
 function ageOfReport(turn: TurnRecord, { reportedAt, evidence }: Assessment): number | undefined {
   if (reportedAt === undefined || evidence !== "known") return undefined;
-  const minutes = (timeAt(reportedAt) - timeAt(turn.first.position)) / 60_000;
+  const minutes = (timeAt(reportedAt) - timeAt(turn.first.position)) / MINUTE;
   return LABEL_AGES.find((age) => minutes <= age);
 }

@@ -10,7 +10,7 @@ export interface Source {
 }
 
 /** What one agent and model have counted. */
-export class SourceCounts implements Source {
+class SourceCounts implements Source {
   readonly agent: string;
   readonly model: string;
   readonly #values = new Map<string, Map<string, number>>();

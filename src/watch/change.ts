@@ -65,12 +65,8 @@ export function weigher(byAge: number[]): (youngest: number, oldest: number) => 
   return (youngest, oldest) => {
     const minutes = (youngest + oldest) / 2 / 60_000;
     const step = stepAt(minutes);
-    const [from = 0, to = Infinity, low = 1, high = 1] = [
-      LABEL_AGES[step],
-      LABEL_AGES[step + 1],
-      shares[step],
-      shares[step + 1],
-    ];
+    const [from = 0, to = Infinity] = LABEL_AGES.slice(step);
+    const [low = 1, high = 1] = shares.slice(step);
     const share = low + ((high - low) * Math.max(0, minutes - from)) / (to - from);
     if (share < OLD_ENOUGH) return undefined;
     return { weight: Math.max(share, LEAST_WEIGHT), leastWeight: shares[stepAt(youngest / 60_000)] ?? 1 };

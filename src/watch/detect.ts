@@ -58,9 +58,8 @@ export function detect(history: History, now: number, checks: CheckName[] = CHEC
     if (!best || evidence < NOTEWORTHY) return { check: name, evidence };
 
     const { since, trials, events } = best.change;
-    const [before = 0, after = 0] = [best.change.before, best.change.after].map((share) =>
-      check.inverted ? 1 - share : share,
-    );
+    const told = (share: number): number => (check.inverted ? 1 - share : share);
+    const [before, after] = [told(best.change.before), told(best.change.after)];
     const suspect = { kind: check.suspect, name: best.suspect() };
     return { check: name, evidence, change: { since, trials, events, before, after, basis: best.basis, suspect } };
   });

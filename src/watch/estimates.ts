@@ -16,10 +16,8 @@ export interface Estimates {
 /** Unanswered draws widen the intervals, so a review that is half done cannot make a drop. */
 export function estimatedChange({ since, before, after }: Estimates, rate: RateName, bar: Bar): Change | undefined {
   if (!before || !after) return undefined;
-  const [{ value: was, low, sample: earlier = 0 }, { value: is, high, hits, total, sample = 0 }] = [
-    before[rate],
-    after[rate],
-  ];
+  const { value: was, low, sample: earlier = 0 } = before[rate];
+  const { value: is, high, hits, total, sample = 0 } = after[rate];
   if (was === null || low === null || is === null || high === null || is >= was) return undefined;
   const sureness = (was - is) / (MARGINS * Math.hypot(was - low, high - is));
   const evidence = Math.min(sureness, bar.effect(1 - was, 1 - is), sample / LEAST_SAMPLE, earlier / LEAST_SAMPLE);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Catalogue } from "../../measure/catalogue.js";
 import type { Exchange } from "../../measure/exchange.js";
+import { SEARCH_MODES } from "../../measure/exchange.js";
 import { SOURCES } from "../../measure/label.js";
 import { END_OF_TIME, positionAt } from "../../measure/order.js";
 
@@ -31,7 +32,7 @@ const tool = z.object({ name, server: name.optional() });
 const tools = z.array(tool).optional();
 const stepId = { id: name, itemId: name.optional() };
 const search = z.object({
-  mode: z.enum(["bm25", "regex", "custom", "prefilter", "name", "unknown"]),
+  mode: z.enum(SEARCH_MODES),
   query: text,
   arguments: text,
   named: tools,

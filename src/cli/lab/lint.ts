@@ -1,10 +1,12 @@
-import { readCatalogue, type SourceOptions } from "../../lab/input/sources.js";
+import type { SourceOptions } from "../../lab/input/options.js";
+import { readCatalogue } from "../../lab/input/sources.js";
 import { type Entry, readBaseline, writeBaseline } from "../../lab/lint/baseline.js";
 import { type Provider, RULE_IDS, type RuleId } from "../../lab/lint/choices.js";
 import { type Lint, lint } from "../../lab/lint/lint.js";
 import { acceptAll, type LintReport, reportOf } from "../../lab/lint/report.js";
 import type { Usage } from "../../lab/lint/usage.js";
-import { openRanker, type RankerOptions } from "../../lab/rank/open.js";
+import { openRanker } from "../../lab/rank/open.js";
+import type { RankerOptions } from "../../lab/rank/options.js";
 import { printableJson } from "../text.js";
 import { formatLint } from "./lint-format.js";
 import { withProgress } from "./progress.js";

@@ -1,8 +1,10 @@
 import { access, constants, writeFile } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { Curve } from "../../lab/curve/curve.js";
-import { readCatalogue, readRequests, type SourceOptions } from "../../lab/input/sources.js";
-import { openRanker, type RankerOptions } from "../../lab/rank/open.js";
+import type { SourceOptions } from "../../lab/input/options.js";
+import { readCatalogue, readRequests } from "../../lab/input/sources.js";
+import { openRanker } from "../../lab/rank/open.js";
+import type { RankerOptions } from "../../lab/rank/options.js";
 import { type ReplayReport, type ReportSettings, reportReplay } from "../../lab/replay/report.js";
 import { InvalidInputError, messageOf } from "../../support/errors.js";
 import { percent, plural, printableJson } from "../text.js";

@@ -1,6 +1,8 @@
-import { readCatalogue, readRequests, type SourceOptions } from "../../lab/input/sources.js";
+import type { SourceOptions } from "../../lab/input/options.js";
+import { readCatalogue, readRequests } from "../../lab/input/sources.js";
 import { readText } from "../../lab/input/text.js";
-import { openRanker, type RankerOptions } from "../../lab/rank/open.js";
+import { openRanker } from "../../lab/rank/open.js";
+import type { RankerOptions } from "../../lab/rank/options.js";
 import { APPROXIMATION } from "../../lab/replay/report.js";
 import { type SuggestSettings, suggest } from "../../lab/suggest/suggest.js";
 import { isCollector, isPostgres, locate } from "../../store/location.js";

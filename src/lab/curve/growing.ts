@@ -1,5 +1,5 @@
 import { bestPlaces } from "../../measure/best.js";
-import { EPSILON, searchableText } from "../../measure/bm25.js";
+import { EPSILON, idfOf, searchableText } from "../../measure/bm25.js";
 import type { Ranker } from "../rank/ranker.js";
 import type { LabTool } from "../toolbox.js";
 import type { Lineup, Tops } from "./lineup.js";
@@ -109,10 +109,6 @@ function sift(pairs: Int32Array, lineup: Lineup, size: number): Int32Array {
     pairs[kept++] = pairs[at + 1] ?? 0;
   }
   return pairs.subarray(0, kept);
-}
-
-function idfOf(holders: number, size: number): number {
-  return Math.log(size - holders + 0.5) - Math.log(holders + 0.5);
 }
 
 function floorOf(beyond: Int32Array, size: number): number {

@@ -1,6 +1,6 @@
-import { hash } from "node:crypto";
 import { toolId } from "../../measure/tool.js";
 import type { LabRequest } from "../request.js";
+import { permutation } from "../shuffle.js";
 import type { LabTool } from "../toolbox.js";
 import { Neighbours } from "./neighbours.js";
 
@@ -38,28 +38,13 @@ export class Lineups {
 
   of(request: LabRequest): Record<Fillers, Lineup> {
     const expected = this.expected(request);
-    const drawn = shuffled(this.#places.size, `${this.#seed} ${request.id}`);
+    const drawn = permutation(this.#places.size, `${this.#seed} ${request.id}`);
     const nearest = expected.map((place) => nearestFirst(this.#neighbours.likeness(place), drawn));
     return {
       random: takeTurns(expected, [drawn]),
       lookalike: takeTurns(expected, nearest.length > 0 ? nearest : [drawn]),
     };
   }
-}
-
-/** Fisher and Yates's shuffle, by a xorshift generator that starts from the key's hash. */
-function shuffled(length: number, key: string): Int32Array {
-  let state = hash("sha256", key, "buffer").readInt32BE() || 1;
-  const order = new Int32Array(length);
-  for (let place = 0; place < length; place++) {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    const other = Math.floor(((state >>> 0) / 2 ** 32) * (place + 1));
-    order[place] = order[other] ?? 0;
-    order[other] = place;
-  }
-  return order;
 }
 
 /** Equally alike tools keep the order of the draw. For speed, both are packed into one number, which sorts natively. */

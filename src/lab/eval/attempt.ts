@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ceilingOf, type Purse, withRetries } from "../../judge/caller.js";
 import { sum } from "../../measure/collections.js";
 import type { Usage } from "../../measure/exchange.js";
+import { USAGE_KINDS } from "../../measure/exchange.js";
 import { bareTool, type Tool, ToolSet, toolId } from "../../measure/tool.js";
 import { nameOf } from "../../providers/identity.js";
 import { type Json, object } from "../../providers/json.js";
@@ -65,6 +66,7 @@ async function askSdk(
   const { client, names, params } = subject;
   const dialect = DIALECTS[api];
   const sent = tools.map((tool) => sentAs(names.of(tool), tool));
+  const sentNames = sent.map(({ name }) => name);
   const history: unknown[] = [{ role: "user", content: request.text }];
   const ask = async (signal: AbortSignal): Promise<{ reply: Json; read: WireResponse; tokens?: number }> => {
     const body = { ...params, ...dialect.body(subject, sent, [...history]) };
@@ -86,26 +88,17 @@ async function askSdk(
     const { reply, read } = await paid(purse, ceilingFor(subject, sent, history), ask);
     const cutOff = nameOf(dialect.cutOff(reply));
     if (cutOff) throw new Error(`the reply was cut off (${cutOff})${hintFor(cutOff)}`);
-    for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) usage[kind] += read.usage[kind];
+    for (const kind of USAGE_KINDS) usage[kind] += read.usage[kind];
     const calls = picksIn(read.items);
-    if (calls[0] && steps === 0)
-      margin ??= marginInTokens(
-        reply,
-        calls[0].tool.name,
-        sent.map(({ name }) => name),
-      );
+    if (calls[0] && steps === 0) margin ??= marginInTokens(reply, calls[0].tool.name, sentNames);
     items.push(...read.items);
 
     const called = new ToolSet(picksIn(items).map(({ tool }) => tool));
     if (read.state === "paused" && calls.length === 0) {
       if (++pauses > MAX_PAUSES) throw new Error(`the reply was still paused after ${pauses} calls`);
     } else if (calls.length === 0 || ++steps === wanted || called.size >= wanted) break;
-    history.push(
-      ...dialect.goOn(
-        reply,
-        calls.map(({ id }) => id),
-      ),
-    );
+    const callIds = calls.map(({ id }) => id);
+    history.push(...dialect.goOn(reply, callIds));
   }
 
   const back = (tool: Tool): Tool => bareTool(names.back(tool));

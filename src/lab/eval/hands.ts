@@ -5,8 +5,8 @@ import { number } from "../../support/numbers.js";
 import type { OnProgress } from "../progress.js";
 import type { Ranker } from "../rank/ranker.js";
 import type { LabRequest } from "../request.js";
+import { shuffled } from "../shuffle.js";
 import type { LabTool } from "../toolbox.js";
-import { shuffled } from "./shuffle.js";
 
 /** The tools that each request is shown, by its id. What it needs comes first. */
 export type Hands = Map<string, LabTool[]>;

@@ -22,10 +22,8 @@ export class WireNames {
     for (const tool of tools.filter(({ id }) => !this.#byId.has(id))) {
       const plain = (tool.server === undefined ? tool.name : `${tool.server}__${tool.name}`).replace(/[^\w-]+/g, "_");
       // The end of a long name says what the tool does, so it is the middle that goes.
-      const [head, tail] = [
-        plain.slice(0, HEAD).replace(SEARCH_TOOL, "_$&").slice(0, HEAD),
-        plain.slice(HEAD).slice(-TAIL),
-      ];
+      const head = plain.slice(0, HEAD).replace(SEARCH_TOOL, "_$&").slice(0, HEAD);
+      const tail = plain.slice(HEAD).slice(-TAIL);
       const gap = plain.length > HEAD + TAIL ? "_" : "";
       let name = plain;
       for (let tries = 0; !isFree(name); tries++) {

@@ -4,8 +4,10 @@ import { digest } from "../../providers/identity.js";
 import { InvalidInputError } from "../../support/errors.js";
 import { plural } from "../../support/numbers.js";
 import type { OnProgress } from "../progress.js";
-import { openRanker, type RankerOptions } from "../rank/open.js";
+import { openRanker } from "../rank/open.js";
+import type { RankerOptions } from "../rank/options.js";
 import type { LabRequest } from "../request.js";
+import { shuffled } from "../shuffle.js";
 import type { LabTool, Toolbox } from "../toolbox.js";
 import type { Subject } from "./attempt.js";
 import type { Client } from "./client.js";
@@ -13,7 +15,6 @@ import type { Api, Manner } from "./dialects.js";
 import { controlHands, type Deal, type Hands, lookalikeHands } from "./hands.js";
 import { WireNames } from "./names.js";
 import { type Arm, type EvalHeader, FORMAT } from "./results.js";
-import { shuffled } from "./shuffle.js";
 
 export interface Design extends Omit<Manner, "search">, RankerOptions {
   api?: "chat" | "responses";

@@ -61,12 +61,12 @@ export async function runJobs(
         stop(budget.spent.calls >= maxCalls ? "calls" : "tokens");
         return undefined;
       }
-      const status = statusOf(error);
-      if (run.stopped !== "refused") run.lastError = plan.subject.client.explain(error);
+      const [status, cause] = [statusOf(error), plan.subject.client.explain(error)];
+      if (run.stopped !== "refused") run.lastError = cause;
       // Once others have been answered, a refusal may be a filter's, and of this request alone.
       if (REFUSALS.has(status) && (!hasAnswered || status === 401)) stop("refused");
       if (++failuresInARow >= FAILURES_IN_A_ROW) stop("failures");
-      return { error: plan.subject.client.explain(error), status };
+      return { error: cause, status };
     }
   };
   const work = async (goesOn: () => boolean): Promise<void> => {

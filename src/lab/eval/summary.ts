@@ -3,9 +3,9 @@ import { type Figures, figuresOf, type Rates, ratesOf, recordOf } from "../../me
 import { compareText } from "../../measure/order.js";
 import { type Rate, rateOf } from "../../measure/rate.js";
 import { RATES, type Total } from "../../measure/tally.js";
+import { type Difference, meanDifference } from "../paired.js";
 import { totalsOf } from "../scorer.js";
-import { type Difference, meanDifference } from "./paired.js";
-import { type EvalResults, type ScoredTrial, scoreTrials, type Trial } from "./results.js";
+import { type Arm, type EvalResults, type ScoredTrial, scoreTrials, type Trial } from "./results.js";
 
 /** A lead under this is odds of less than e to 1. */
 export const NARROW_NATS = 1;
@@ -105,11 +105,11 @@ function shareOf(scored: ScoredTrial[], counts: (trial: ScoredTrial) => boolean)
 function pairsOf(confusion: Figures["confusion"]): Pairs {
   const list = confusion.filter(({ wanted, called }) => wanted !== called);
   const mistakes = sum(list.map(({ count }) => count));
-  const holding = (fifths: number): number => {
+  const holding = (percent: number): number => {
     let held = 0;
-    return list.findIndex(({ count }) => 5 * (held += count) >= fifths * mistakes) + 1;
+    return list.findIndex(({ count }) => 100 * (held += count) >= percent * mistakes) + 1;
   };
-  return { list, mistakes, holdingHalf: holding(2.5), holdingMost: holding(4) };
+  return { list, mistakes, holdingHalf: holding(50), holdingMost: holding(80) };
 }
 
 function stabilityOf(scored: ScoredTrial[]): Summary["stability"] {
@@ -137,9 +137,10 @@ function controlOf(allReal: ScoredTrial[], allControl: ScoredTrial[]): Control |
   };
   const [real, control] = [matched(allReal, allControl), matched(allControl, allReal)];
   if (real.length === 0) return null;
-  const differences = byRequest([...real, ...control]).map(
-    ([, group]) => sum(group.filter(isRight).map(({ trial }) => (trial.arm === "control" ? 2 : -2))) / group.length,
-  );
+  const differences = byRequest([...real, ...control]).map(([, pairs]) => {
+    const right = (arm: Arm): number => pairs.filter((each) => each.trial.arm === arm && isRight(each)).length;
+    return (right("control") - right("real")) / (pairs.length / 2);
+  });
   return {
     requests: differences.length,
     real: shareOf(real, isRight),

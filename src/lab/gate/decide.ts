@@ -1,7 +1,7 @@
 import { groupBy, sum, uniqueBy } from "../../measure/collections.js";
 import { compareText } from "../../measure/order.js";
+import { barAmong, barFor, evidenceOf, leastLoss } from "../paired.js";
 import { type Comparison, MEASURES, type Measure, type Pair } from "./pair.js";
-import { barAmong, barFor, evidenceOf, leastLoss } from "./paired.js";
 
 /** So that one request in twenty is not more than 5 points. */
 const ROUNDING = 1e-9;

@@ -8,8 +8,6 @@ import { parseRequests } from "./requests/file.js";
 import { resolveRequests } from "./requests/resolve.js";
 import { readText, type Text } from "./text.js";
 
-export type { CatalogueSource, SourceOptions };
-
 const STORE = /^store:/i;
 const MCP = /^(?:mcp:|(?=https?:\/\/))/i;
 

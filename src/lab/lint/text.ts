@@ -1,3 +1,4 @@
+import { wordSet } from "../../measure/collections.js";
 import { ownName } from "../../measure/names.js";
 import { object, string } from "../../providers/json.js";
 import { excerpt } from "../../support/cut.js";
@@ -8,10 +9,6 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}
 const SEGMENTER = new Intl.Segmenter("und", { granularity: "word" });
 const QUOTED = 70;
 const LISTED = 4;
-
-export function wordSet(words: string): ReadonlySet<string> {
-  return new Set(words.trim().split(/\s+/));
-}
 
 /** Words that say nothing of what a tool is for. */
 export const FILLER = wordSet(`a an the of for to in on at by with from and or as is are be it its this that these

@@ -5,7 +5,7 @@ import { inspect } from "../../store/inspect.js";
 import { describe, locate } from "../../store/location.js";
 import { selectTotals } from "../../store/rollups.js";
 import { InvalidInputError } from "../../support/errors.js";
-import type { SourceOptions } from "../input/sources.js";
+import type { SourceOptions } from "../input/options.js";
 
 /** Of real traffic, on the assumed basis: a turn with no label needed what it called. */
 export interface Usage {

@@ -10,8 +10,6 @@ import { DEFAULT_MODEL, DEFAULT_REGEX_TIMEOUT, kindOf, misfitsOf, type RankerOpt
 import type { Ranker } from "./ranker.js";
 import { regexRanker } from "./regex/ranker.js";
 
-export type { RankerOptions };
-
 export async function openRanker(options: RankerOptions): Promise<Ranker> {
   const { ranker = "bm25", regexTimeout = DEFAULT_REGEX_TIMEOUT } = options;
   const [misfit] = misfitsOf(options);

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import type { Bm25, Lexicon, Match } from "../../measure/bm25.js";
+import type { Match } from "../../measure/best.js";
+import type { Bm25, Lexicon } from "../../measure/bm25.js";
 import type { OnProgress } from "../progress.js";
 import type { LabTool } from "../toolbox.js";
 

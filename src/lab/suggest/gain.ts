@@ -1,9 +1,7 @@
 import { groupBy, sum } from "../../measure/collections.js";
 import { type Rate, Z } from "../../measure/rate.js";
-import { evidenceOf } from "../gate/paired.js";
+import { bisect, evidenceOf } from "../paired.js";
 import { rateOfTrials } from "../replay/recall.js";
-
-const BISECTIONS = 40;
 
 /** One trial, with the catalogue as it was and with the words. Those of a group tend to share a fate. */
 export interface Trial {
@@ -43,15 +41,7 @@ export function gainOf(trials: Trial[], z = Z): Gain {
   const together = sum(groups.map((group) => (sum(group.map(changeIn)) - value * group.length) ** 2));
   const worst = sum(groups.map(({ length }) => length ** 2)) / trials.length;
   const bar = z * Math.sqrt(apart === 0 ? worst : Math.max(1, together / apart));
-  const endTowards = (limit: number): number => {
-    let [inside, outside] = [value, limit];
-    for (let round = 0; round < BISECTIONS; round++) {
-      const middle = (inside + outside) / 2;
-      if (Math.abs(evidenceOf(changes, middle)) < bar) inside = middle;
-      else outside = middle;
-    }
-    return inside;
-  };
+  const endTowards = (limit: number): number => bisect(value, limit, (end) => Math.abs(evidenceOf(changes, end)) < bar);
   return { ...figures, change: { value, low: endTowards(-1), high: endTowards(1) } };
 }
 

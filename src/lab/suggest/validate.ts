@@ -2,7 +2,7 @@ import { groupBy } from "../../measure/collections.js";
 import { compareText } from "../../measure/order.js";
 import { toolId } from "../../measure/tool.js";
 import { commonest } from "../../watch/overview.js";
-import { barFor } from "../gate/paired.js";
+import { barFor } from "../paired.js";
 import { anyTrial, searchableFates } from "../replay/recall.js";
 import type { Replayed } from "../replay/run.js";
 import { type Gain, gainOf, type Trial } from "./gain.js";

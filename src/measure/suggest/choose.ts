@@ -1,7 +1,8 @@
 import { tokenize } from "../bm25.js";
 import { groupBy, sum } from "../collections.js";
 import { compareText } from "../order.js";
-import { type Corpus, Counts, stemOf } from "./corpus.js";
+import { stemOf } from "../shortlist.js";
+import { type Corpus, Counts } from "./corpus.js";
 import { levelFillers } from "./fillers.js";
 import type { Evidence } from "./lessons.js";
 import { FILLERS } from "./lists.js";

@@ -1,5 +1,6 @@
 import { B, K1, searchableText, tokenize } from "../bm25.js";
 import { sum } from "../collections.js";
+import { stemOf } from "../shortlist.js";
 import { readWords, termsOf, USE } from "./reading.js";
 
 /** Stands for the floor that BM25 puts under the weight of a word which most tools have. */
@@ -20,11 +21,6 @@ export class Counts<Key = string> extends Map<Key, number> {
   add(key: Key, amount = 1): void {
     this.set(key, this.of(key) + amount);
   }
-}
-
-/** What the forms of a word share. */
-export function stemOf(word: string): string {
-  return word.replace(/(?<=...)(?:ies|ing|ed|es|e|y|(?<!s)s)$/, "").slice(0, 6);
 }
 
 /** The tools that a search chooses among, as BM25 sees them. */

@@ -1,16 +1,14 @@
-function setOf(words: string): ReadonlySet<string> {
-  return new Set(words.trim().split(/\s+/));
-}
+import { wordSet } from "../collections.js";
 
 /** They say nothing of which tool is needed. */
-export const FILLERS = setOf(`
+export const FILLERS = wordSet(`
   a about all also am an and any are as at be been but by can could did do does for from had has have he her hey hi
   him his how i if in into is it its just me my no not of on or our please she should so some than thanks that the
   their them then there these they this those to us was we were what when where which who why will with would you your
 `);
 
 /** Names of people that an English dictionary also lists in lower case. */
-export const NAMES = setOf(`
+export const NAMES = wordSet(`
   abbey alder amber angel archer ash aspen autumn bailey baker barber barker basil beau beck bell belle berry beryl
   billy bishop blossom bob bobby bonnie booth brad brandy brewer brook brooks brown buck bud buddy bush butler cam
   carol carpenter carter chandler chapman chase chastity cherry chuck clay clement cliff colleen collier constance
@@ -29,14 +27,14 @@ export const NAMES = setOf(`
 `);
 
 /** As often a thing as a person, so what comes before decides. */
-export const NAMES_OR_THINGS = setOf(`
+export const NAMES_OR_THINGS = wordSet(`
   art banks bill bird black candy chance charity chip cook day farmer field fields forest grant gray green hall hill
   honey hope lane liberty long love mark miles page park price rice rich river sky snow spring star stone summer wells
   west white winter wood woods young
 `);
 
 /** What dates and spelt-out numbers are made of. */
-const DATES_AND_NUMBERS = setOf(`
+const DATES_AND_NUMBERS = wordSet(`
   january february march april may june july august september october november december jan feb mar apr jun jul aug
   sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays
   fridays saturdays sundays mon tue wed thu fri sat zero one two three four five six seven eight nine ten eleven twelve
@@ -46,7 +44,7 @@ const DATES_AND_NUMBERS = setOf(`
 `);
 
 /** They tell of someone's health, sex life, faith or record, and a description is read by every user's model. */
-const SENSITIVE = setOf(`
+const SENSITIVE = wordSet(`
   abortion abortions addict addicted addiction aids alcoholic alcoholism allergic amphetamine amputation anorexia
   antidepressant antidepressants anxiety asthma asylum atheist autism autistic bankrupt biopsy bipolar bisexual
   bulimia cancer catholic chemo chemotherapy chlamydia cholesterol codeine colostomy concussion contraception
@@ -66,43 +64,43 @@ export function isPersonal(word: string): boolean {
 }
 
 /** A condition or a drug follows. */
-export const DIAGNOSES = setOf("diagnosed prescribed suffer suffering suffers");
+export const DIAGNOSES = wordSet("diagnosed prescribed suffer suffering suffers");
 
 /** A drug may come before. */
-export const DOSES = setOf("capsules dosage dose doses injection mg ointment pill pills prescription");
+export const DOSES = wordSet("capsules dosage dose doses injection mg ointment pill pills prescription");
 
 /** Places that an English dictionary also lists in lower case, and what comes before them as places. */
-export const PLACES = setOf(`
+export const PLACES = wordSet(`
   anchorage bath berlin bologna boulder buffalo canton chad chile china cologne concord cork derby fargo guinea hamburg
   hull independence japan jersey limerick mesa mobile morocco nice orange panama phoenix providence queens reading
   rugby sandwich savannah shanghai surrey turkey wales wellington york
 `);
-export const TOWARDS = setOf("around at by for from in near of off on to via visit visiting");
+export const TOWARDS = wordSet("around at by for from in near of off on to via visit visiting");
 
-export const DETERMINERS = setOf("a an the my our your this that each every last latest");
+export const DETERMINERS = wordSet("a an the my our your this that each every last latest");
 
 /** A name or an example follows. */
-export const TITLES = setOf("mr mrs ms miss mx dr prof sir dear named called aka surname signed e.g eg example");
+export const TITLES = wordSet("mr mrs ms miss mx dr prof sir dear named called aka surname signed e.g eg example");
 
 /** A name may follow, or an ordinary word. */
-export const ADDRESSERS = setOf(`
+export const ADDRESSERS = wordSet(`
   ask call cc email invite message meet notify pay ping remind tell text thank boss brother client colleague customer
   daughter friend husband manager patient sister son user wife
 `);
 
 /** With "is" or a colon, the rest of the clause is its value. */
-export const FIELDS = setOf(`
+export const FIELDS = wordSet(`
   address alias answer code handle id key login name nickname passcode passphrase password phrase pin secret token
   username
 `);
 
 /** Its value follows, with or without an "is". */
-export const SECRETS = setOf("codeword passcode passphrase passwd password pwd username");
+export const SECRETS = wordSet("codeword passcode passphrase passwd password pwd username");
 
-export const STREETS = setOf(`
+export const STREETS = wordSet(`
   alley ave avenue blvd boulevard close court crescent drive gardens grove highway lane mews parade place plaza quay
   rd road row square st street terrace walk way wharf
 `);
 
 /** These end an address even with no house number. */
-export const PLAIN_STREETS = setOf("ave avenue blvd boulevard crescent lane mews rd road st street terrace");
+export const PLAIN_STREETS = wordSet("ave avenue blvd boulevard crescent lane mews rd road st street terrace");

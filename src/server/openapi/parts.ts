@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SEARCH_MODES } from "../../measure/exchange.js";
 import { SOURCES } from "../../measure/label.js";
 import { OUTCOMES } from "../../measure/verdict.js";
 
@@ -23,4 +24,4 @@ export const flag = z.literal(true).optional();
 export const tool = named("Tool", z.object({ name: text, server: text.optional() }));
 export const outcome = named("Outcome", z.enum(OUTCOMES).describe("Later versions may add members."));
 export const source = z.enum(SOURCES);
-export const searchMode = z.enum(["bm25", "regex", "custom", "prefilter", "name", "unknown"]);
+export const searchMode = z.enum(SEARCH_MODES);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Toolsight } from "../../api/toolsight.js";
+import { USAGE_KINDS } from "../../measure/exchange.js";
 import { FLAGS, type Turn } from "../../measure/view.js";
 import type { BatchReply, CatalogueReply } from "../../support/collector-protocol.js";
 import { count, each, flag, named, outcome, searchMode, source, text, texts, tool } from "./parts.js";
@@ -43,7 +44,7 @@ const turn = named(
       pendingSearches: z.array(asked),
       calls: z.array(tool.extend({ arguments: kept, fromCode: flag, invalidArguments: flag, failed: flag })),
       builtinCalls: z.array(tool),
-      usage: each(["input", "output", "cacheRead", "cacheWrite"], count),
+      usage: each(USAGE_KINDS, count),
       label: label.optional(),
       outcome: outcome.optional(),
       loop: tool.optional(),

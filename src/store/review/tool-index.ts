@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers";
-import { Bm25, type Match } from "../../measure/bm25.js";
+import type { Match } from "../../measure/best.js";
+import { Bm25 } from "../../measure/bm25.js";
 import type { Catalogue } from "../../measure/catalogue.js";
 import { compareText } from "../../measure/order.js";
 import { stemsOf } from "../../measure/shortlist.js";

@@ -4,7 +4,8 @@ import { traceCurve } from "../../../src/lab/curve/curve.js";
 import { drawCurve } from "../../../src/lab/curve/svg.js";
 import { openRanker } from "../../../src/lab/rank/open.js";
 import { describeWithShared } from "../../support/shared.js";
-import { publicSet, reportOf, SETTINGS, shown } from "../replay/bench.js";
+import { publicSet } from "../kit.js";
+import { reportOf, SETTINGS, shown } from "../replay/bench.js";
 import { rebuiltPoints } from "./rebuilt.js";
 
 // Makes the pictures and the curve's figures in docs/replay.md.

@@ -3,7 +3,8 @@ import { sizesOf, traceCurve } from "../../../src/lab/curve/curve.js";
 import { Lineups } from "../../../src/lab/curve/lineup.js";
 import { drawCurve } from "../../../src/lab/curve/svg.js";
 import { openRanker } from "../../../src/lab/rank/open.js";
-import { rankerOf, reportOf, request, SETTINGS, tool } from "../replay/bench.js";
+import { request, tool } from "../kit.js";
+import { rankerOf, reportOf, SETTINGS } from "../replay/bench.js";
 import { rebuiltPoints } from "./rebuilt.js";
 
 const settings = { ...SETTINGS, topK: 2, seed: 1 };

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { GrowingBm25 } from "../../../src/lab/curve/growing.js";
 import { bm25Ranker } from "../../../src/lab/rank/bm25.js";
-import { tool } from "../replay/bench.js";
+import { tool } from "../kit.js";
 
 // Few words, so that ties, floored weights and weights of zero are common.
 const word = fc.constantFrom("mail", "mails", "send", "send", "send", "rain", "map", "the", "the", "météo", "天気");

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { decide } from "../../../src/lab/gate/decide.js";
-import { barFor, evidenceOf, leastLoss } from "../../../src/lab/gate/paired.js";
+import { barFor, evidenceOf, leastLoss } from "../../../src/lab/paired.js";
 import { comparisonOf, RULES, seeded, simulatedRun, times } from "./kit.js";
 
 const differences = (lost, gained, n) => times(n, (index) => (index < lost ? 1 : index < lost + gained ? -1 : 0));

@@ -6,7 +6,8 @@ import { readCatalogue } from "../../../src/lab/input/sources.js";
 import { openRanker } from "../../../src/lab/rank/open.js";
 import { load } from "../../support/recordings.js";
 import { describeWithShared, sharedPath } from "../../support/shared.js";
-import { publicSet, reportOf, request, shown } from "./bench.js";
+import { publicSet, request } from "../kit.js";
+import { reportOf, shown } from "./bench.js";
 
 // The figures on agreement in docs/replay.md.
 

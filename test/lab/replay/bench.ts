@@ -1,29 +1,8 @@
-import { existsSync } from "node:fs";
-import { readCatalogue, readRequests } from "../../../src/lab/input/sources.js";
 import { openRanker } from "../../../src/lab/rank/open.js";
 import { reportReplay } from "../../../src/lab/replay/report.js";
-import { sharedPath } from "../../support/shared.js";
+import { tool } from "../kit.js";
 
 export const SETTINGS = { topK: 5, queries: "recorded", misses: 100 } as const;
-
-export const tool = (name, description, more = {}) => ({
-  name,
-  id: name,
-  description,
-  input_schema: {},
-  deferred: true,
-  tokens: 10,
-  ...more,
-});
-
-export const request = (text, expected, more = {}) => ({
-  id: text,
-  text,
-  needs: expected.map((need) => [need].flat().map((name) => ({ name }))),
-  searches: [],
-  tags: {},
-  ...more,
-});
 
 export const TOOLS = [
   tool("weather", "forecast of rain"),
@@ -51,15 +30,6 @@ export async function reportOf(requests, { ranker = undefined as any, toolbox = 
     ranker ?? (await openRanker({})),
     { ...SETTINGS, ...settings },
   );
-}
-
-export async function publicSet(name, file = "queries") {
-  const pathOf = (part) => {
-    const plain = sharedPath(`data/${name}/${part}.jsonl`);
-    return existsSync(plain) ? plain : `${plain}.gz`;
-  };
-  const toolbox = await readCatalogue(pathOf("catalogue"));
-  return { toolbox, requests: (await readRequests(pathOf(file), [toolbox])).requests };
 }
 
 export const counts = ({ hits, total }) => [hits, total];

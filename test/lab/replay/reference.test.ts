@@ -4,7 +4,8 @@ import { recallOf } from "../../../src/lab/replay/recall.js";
 import { replay } from "../../../src/lab/replay/run.js";
 import { rankedFirst } from "../../../src/lab/replay/summary.js";
 import { describeWithShared } from "../../support/shared.js";
-import { counts, publicSet, reportOf, SETTINGS } from "./bench.js";
+import { publicSet } from "../kit.js";
+import { counts, reportOf, SETTINGS } from "./bench.js";
 
 describeWithShared("data", "replay against the reference BM25 values", () => {
   it.each([

@@ -4,7 +4,8 @@ import { openRanker } from "../../../src/lab/rank/open.js";
 import { replay } from "../../../src/lab/replay/run.js";
 import { figuresOfScores } from "../../../src/lab/scorer.js";
 import { wordsOfPattern } from "../../../src/measure/pattern.js";
-import { counts, rankerOf, reportOf, request, SETTINGS, TOOLS } from "./bench.js";
+import { request } from "../kit.js";
+import { counts, rankerOf, reportOf, SETTINGS, TOOLS } from "./bench.js";
 
 const searched = (text, expected, ...searches) => request(text, expected, { searches });
 

@@ -1,7 +1,8 @@
 import { expect, it } from "vitest";
 import { groupsOf } from "../../../src/measure/suggest/groups.js";
 import { describeWithShared } from "../../support/shared.js";
-import { hitRate, learn, readSet, shuffled } from "./world.js";
+import { publicSet } from "../kit.js";
+import { hitRate, learn, shuffled } from "./world.js";
 
 const SEEDS = [1, 2, 3, 4, 5];
 const LONG = 1_800_000;
@@ -21,7 +22,7 @@ async function measure(title, tools, given, others, settings = {}) {
 
 describeWithShared("data/metatool", "the figures in docs/suggest.md", () => {
   it("MetaTool, from 1,000 random requests", { timeout: LONG }, async () => {
-    const { tools, requests } = await readSet("metatool");
+    const { tools, requests } = await publicSet("metatool");
     for (const seed of SEEDS) {
       const all = shuffled(requests, seed);
       const { after } = await measure(`seed ${seed}`, tools, all.slice(0, 1000), all.slice(1000));
@@ -31,7 +32,7 @@ describeWithShared("data/metatool", "the figures in docs/suggest.md", () => {
   });
 
   it("MetaTool, from requests that leave tools out", { timeout: LONG }, async () => {
-    const { tools, requests } = await readSet("metatool");
+    const { tools, requests } = await publicSet("metatool");
     const toolsOf = ({ needs }) => needs.flat().map(({ name }) => name);
     const first = requests.slice(0, 1000);
     const title = `the first, for ${new Set(first.flatMap(toolsOf)).size} tools`;
@@ -61,7 +62,7 @@ describeWithShared("data/metatool", "the figures in docs/suggest.md", () => {
     "%s, from half of the requests",
     { timeout: LONG },
     async (name) => {
-      const { tools, requests } = await readSet(name);
+      const { tools, requests } = await publicSet(name);
       const groups = groupsOf(requests.map(({ text }) => text));
       for (const seed of SEEDS.slice(0, 2)) {
         const leaders = shuffled(
@@ -77,7 +78,7 @@ describeWithShared("data/metatool", "the figures in docs/suggest.md", () => {
   );
 
   it("combined, timed", { timeout: LONG }, async () => {
-    const { tools, requests } = await readSet("combined");
+    const { tools, requests } = await publicSet("combined");
     const [start, cpu] = [performance.now(), process.cpuUsage()];
     const { heldOut, additions } = await learn(requests, { tools });
     const { user, system } = process.cpuUsage(cpu);

@@ -4,13 +4,13 @@ import { world } from "../../page/world.js";
 import { describeWithShared } from "../../support/shared.js";
 import { STORES } from "../../support/stores.js";
 import { BM25, conversation, deferred, search, use } from "../../support/traffic.js";
-import { readSet } from "./world.js";
+import { publicSet } from "../kit.js";
 
 const TURNS = 40;
 
 describeWithShared("data/combined", "a page's suggestion among 14,051 tools", () => {
   it.each(STORES)("on $name", { timeout: 1_800_000 }, async ({ name: database, create }) => {
-    const { tools: all, requests } = await readSet("combined");
+    const { tools: all, requests } = await publicSet("combined");
     const tools = [
       BM25,
       ...all.map(({ name, description, input_schema }) => deferred(name, { description, input_schema })),

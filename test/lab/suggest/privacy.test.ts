@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { asking, learn, request, TOOLS, tool } from "./world.js";
+import { request, tool } from "../kit.js";
+import { asking, learn, TOOLS } from "./world.js";
 
 const DETAILS = [
   ["a name", "for Priya Raghunathan", "priya raghunathan"],

@@ -4,7 +4,8 @@ import { gainOf } from "../../../src/lab/suggest/gain.js";
 import { foldsOf } from "../../../src/lab/suggest/validate.js";
 import { groupsOf } from "../../../src/measure/suggest/groups.js";
 import { describeWithShared } from "../../support/shared.js";
-import { asking, hitRate, learn, readSet, request, shuffled, TOOLS, tool } from "./world.js";
+import { publicSet, request, tool } from "../kit.js";
+import { asking, hitRate, learn, shuffled, TOOLS } from "./world.js";
 
 const REQUESTS = [...asking("umbrella", "get_weather", 15), ...asking("song", "play_music", 15)];
 
@@ -168,7 +169,7 @@ describe("the held-out gain", () => {
 
 describeWithShared("data/metatool", "on MetaTool", () => {
   it("lifts hit@5 on other requests from 43% to at least 67.5%, with 15 of the users' words at most", async () => {
-    const { tools, requests } = await readSet("metatool");
+    const { tools, requests } = await publicSet("metatool");
     const all = shuffled(requests, 0);
     const [given, others] = [all.slice(0, 1000), all.slice(1000)];
     const { mended, heldOut } = await learn(given, { tools });

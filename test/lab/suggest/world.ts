@@ -1,22 +1,11 @@
 import { createHash } from "node:crypto";
-import { readCatalogue, readRequests } from "../../../src/lab/input/sources.js";
 import { openRanker } from "../../../src/lab/rank/open.js";
 import { recallOf } from "../../../src/lab/replay/recall.js";
 import { replay } from "../../../src/lab/replay/run.js";
 import { suggest } from "../../../src/lab/suggest/suggest.js";
-import { sharedPath } from "../../support/shared.js";
+import { request, tool } from "../kit.js";
 
 const SETTINGS = { topK: 5, queries: "recorded", fillers: true } as const;
-
-export const tool = (name, description, more = {}) => ({
-  name,
-  id: name,
-  description,
-  input_schema: {},
-  deferred: true,
-  tokens: 10,
-  ...more,
-});
 
 export const TOOLS = [
   tool("get_weather", "Returns the meteorological outlook."),
@@ -36,15 +25,6 @@ const ASIDES = [
   "certainly despite delays,gladly towards dusk,briefly between meetings,finally once more,surely whenever convenient",
 ].flatMap((line) => line.split(","));
 
-export const request = (text, tools, more = {}) => ({
-  id: text,
-  text,
-  needs: [tools].flat().map((need) => [need].flat().map((name) => ({ name }))),
-  searches: [],
-  tags: {},
-  ...more,
-});
-
 /** Distinct requests that all hold `phrase`. */
 export const asking = (phrase, tools, count = 6, from = 0) =>
   ASIDES.slice(from, from + count).map((aside) => request(`${phrase}, ${aside}`, tools));
@@ -59,12 +39,6 @@ export async function learn(requests, { tools = TOOLS, ranker = {}, ...settings 
 export async function hitRate(tools, requests) {
   const replayed = await replay(tools, requests, await openRanker({}), SETTINGS);
   return recallOf(replayed.map(({ verdict }) => verdict)).anyHit.value;
-}
-
-export async function readSet(name) {
-  const path = (file, zipped) => sharedPath(`data/${name}/${file}.jsonl${name === zipped ? ".gz" : ""}`);
-  const toolbox = await readCatalogue(path("catalogue", "combined"));
-  return { tools: toolbox.tools, requests: (await readRequests(path("queries", "metatool"), [toolbox])).requests };
 }
 
 export function shuffled(items, seed) {

@@ -116,19 +116,18 @@ function rolesOf(definitions: Definition[]): Record<"searches" | "gateways", Set
 }
 
 function labTool(offer: Offer, deferred: boolean, file: JsonFile, at: Located): LabTool {
-  try {
-    // Not a spread, which makes 14,000 of these several times as slow.
-    return Object.assign(bareTool(offer), {
-      id: toolId(offer),
-      description: string(offer.description) ?? "",
-      input_schema: offer.schema,
-      deferred,
-      tokens: tokensIn(definitionJson(offer)),
-    });
-  } catch (error) {
-    if (stringify(offer.schema) !== undefined) throw error;
+  // Production goes on without such a schema, but here it would be sent, copied and written out.
+  if (offer.schema !== undefined && stringify(offer.schema) === undefined) {
     throw file.error(`the schema of ${quoted(offer.name)} is nested too deeply`, at);
   }
+  // Not a spread, which makes 14,000 of these several times as slow.
+  return Object.assign(bareTool(offer), {
+    id: toolId(offer),
+    description: string(offer.description) ?? "",
+    input_schema: offer.schema,
+    deferred,
+    tokens: tokensIn(definitionJson(offer)),
+  });
 }
 
 function deferralOf(definitions: Definition[]): Toolbox["deferral"] {

@@ -1,11 +1,9 @@
-import type { SearchMode } from "../../../measure/exchange.js";
+import { SEARCH_MODES } from "../../../measure/exchange.js";
 import { isObject, object, parse, string } from "../../../providers/json.js";
 import { InvalidInputError } from "../../../support/errors.js";
 import { proseIn } from "../../../transfer/export/csv.js";
 import { quoted } from "../../../transfer/quoted.js";
 import type { RecordedSearch } from "../../request.js";
-
-const MODES: SearchMode[] = ["bm25", "regex", "custom", "prefilter", "name", "unknown"];
 
 /** From a list of searches, of a run's steps or of queries; or from cells that have a line for each search. */
 export function searchesIn(searches: unknown, returned?: unknown, modes?: unknown): RecordedSearch[] {
@@ -21,7 +19,7 @@ function searchOf(entry: unknown): RecordedSearch | undefined {
   const { type = "search", mode: givenMode, query: givenQuery, returned, error } = object(entry);
   const query = string(givenQuery);
   if (type !== "search" || query === undefined) return undefined;
-  const mode = MODES.find((each) => each === givenMode);
+  const mode = SEARCH_MODES.find((each) => each === givenMode);
   const names = Array.isArray(returned) && !error ? returned.map(nameIn) : undefined;
   return { ...(mode && { mode }), query, ...(names && { returned: names }) };
 }
@@ -46,7 +44,7 @@ function fromCells(searches: string, returned = "", modes = ""): object[] {
   }
   return queries.map((query, index) => ({
     mode: kinds[index],
-    query: MODES.some((mode) => query === `(${mode})`) ? undefined : query,
+    query: SEARCH_MODES.some((mode) => query === `(${mode})`) ? undefined : query,
     returned: resultsIn(results[index]),
   }));
 }

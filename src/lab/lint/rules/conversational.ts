@@ -1,7 +1,8 @@
 import { searchableText, tokenize } from "../../../measure/bm25.js";
+import { wordSet } from "../../../measure/collections.js";
 import { searchable } from "../../toolbox.js";
 import type { Context, Remark } from "../rule.js";
-import { listed, quote, wordSet } from "../text.js";
+import { listed, quote } from "../text.js";
 
 /** Requests on any subject have these. Tools seldom do, so a ranker takes them for telling words. */
 const CHAT = wordSet(`i me my we our us you your can could would please help want need like know tell let some

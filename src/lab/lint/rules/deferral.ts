@@ -1,9 +1,7 @@
+import { MANY_TOOLS } from "../../../measure/catalogue.js";
 import { sum } from "../../../measure/collections.js";
 import { number, plural } from "../../../support/numbers.js";
 import type { Context, Remark } from "../rule.js";
-
-/** As for the doctor. */
-const MANY_TOOLS = 30;
 
 export function allDeferred({ deferral, search, tools }: Context): Remark[] {
   if (deferral !== "all" || tools.length === 0) return [];

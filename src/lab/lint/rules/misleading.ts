@@ -1,9 +1,9 @@
 import { tokenize } from "../../../measure/bm25.js";
-import { groupBy, uniqueBy } from "../../../measure/collections.js";
+import { groupBy, uniqueBy, wordSet } from "../../../measure/collections.js";
 import { serverOf } from "../../../measure/tool.js";
 import { type LabTool, searchable } from "../../toolbox.js";
 import type { Context, Remark } from "../rule.js";
-import { argumentsOf, FILLER, nameWords, quote, remembered, singular, termsIn, wordSet } from "../text.js";
+import { argumentsOf, FILLER, nameWords, quote, remembered, singular, termsIn } from "../text.js";
 
 /** Found in names, but the subject of no request. */
 const GENERIC = wordSet(`get set list create add update delete remove search find fetch read write run send new

@@ -1,13 +1,14 @@
 import { bestMatches } from "../../../measure/best.js";
 import { searchableText } from "../../../measure/bm25.js";
+import { wordSet } from "../../../measure/collections.js";
 import type { LabTool } from "../../toolbox.js";
 import { unicodeWords } from "../words.js";
 
 /** Nobody would put these in a pattern. */
-const FILLER = new Set(
+const FILLER = wordSet(
   `about all also and any are been but can could does for from has have help her him his how into its just like may
   need not now our out please should some than that the their them then there these they this those use want was were
-  what when where which who why will with would you your`.split(/\s+/),
+  what when where which who why will with would you your`,
 );
 
 /** Answers plain words as the pattern `word|word|…` would, with the tools that match most of them first. */

@@ -1,4 +1,5 @@
-import { sum } from "../../measure/collections.js";
+import { sum } from "../measure/collections.js";
+import { Z } from "../measure/rate.js";
 
 /** The chance that noise alone fails a gate, on the side of a loss. */
 const ALPHA = 0.025;
@@ -53,12 +54,36 @@ function tailAbove(z: number): number {
   return Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI) / fraction;
 }
 
-function bisect(low: number, high: number, isBelow: (value: number) => boolean): number {
-  let [from, to] = [low, high];
+/** The last value on the way from `start` to `end` of which `holds` is true. */
+export function bisect(start: number, end: number, holds: (value: number) => boolean): number {
+  let [from, to] = [start, end];
   for (let round = 0; round < BISECTIONS; round++) {
     const middle = (from + to) / 2;
-    if (isBelow(middle)) from = middle;
+    if (holds(middle)) from = middle;
     else to = middle;
   }
   return from;
+}
+
+export interface Difference {
+  value: number;
+  low: number;
+  high: number;
+}
+
+/**
+ * The mean of one difference for each request, each from -1 to 1, with its 95% interval. The request is the unit,
+ * since its trials share its fate. The interval adds a request that went each way, as Bonett and Price's does for
+ * paired proportions, so that a few requests which all agree do not look certain.
+ */
+export function meanDifference(differences: number[]): Difference {
+  const padded = [...differences, -1, 1];
+  const centre = sum(padded) / padded.length;
+  const spread = (Z * Math.sqrt(sum(padded.map((each) => (each - centre) ** 2)))) / padded.length;
+  const value = sum(differences) / differences.length;
+  return {
+    value,
+    low: Math.min(value, Math.max(-1, centre - spread)),
+    high: Math.max(value, Math.min(1, centre + spread)),
+  };
 }
