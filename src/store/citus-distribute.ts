@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { messageOf } from "../support/errors.js";
+import { finishCarrying } from "./carry-over.js";
 import {
   checkCluster,
   distributeTheRest,
@@ -31,6 +32,8 @@ export async function distribute(location: string, shards: number): Promise<Dist
     // First, so that a wrong URL is left with no tables.
     await using(Database.asItIs(await engine()), (database) => database.read(checkCluster));
     return await using(await Database.open(await engine()), async (database) => {
+      // While the tables are local, where it is quicker.
+      await finishCarrying(database);
       const moved = await database.write(async (db) => {
         await raiseFences(db, shards);
         const tables = await distributeTheRest(db);

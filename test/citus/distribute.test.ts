@@ -11,6 +11,7 @@ import { run } from "../support/command.js";
 import { newSight } from "../support/sight.js";
 import { onCitus, POSTGRES_URL, queryPostgres } from "../support/stores.js";
 import { BM25, deferred, turn } from "../support/traffic.js";
+import { localStore, localTables, TABLES } from "./local.js";
 
 const CITUS = await onCitus();
 const tools = [BM25, deferred("send"), deferred("draft")];
@@ -22,22 +23,6 @@ async function addTurns(sight, count) {
   }
   await sight.flush();
 }
-
-/** Unlike the suite's other stores, it is not distributed. */
-async function localStore() {
-  const schema = `test_${randomUUID().replaceAll("-", "")}`;
-  await queryPostgres(POSTGRES_URL, `create schema ${schema}`);
-  onTestFinished(() => queryPostgres(POSTGRES_URL, `drop schema ${schema} cascade`));
-  const url = new URL(POSTGRES_URL);
-  url.searchParams.set("options", `-c search_path=${schema}`);
-  return url.href;
-}
-
-const TABLES = "select tablename from pg_tables where schemaname = current_schema()";
-const localTables = async (store) =>
-  (await queryPostgres(store, `${TABLES} and tablename not in (select logicalrelid::text from pg_dist_partition)`))
-    .map(({ tablename }) => tablename)
-    .sort();
 
 async function workerUrls(store) {
   const nodes = await queryPostgres(store, "select nodename, nodeport from pg_dist_node where groupid <> 0");

@@ -1,0 +1,48 @@
+import { insideOf } from "../../src/api/inside.js";
+import { diagnose } from "../../src/doctor/diagnose.js";
+import { storedCatalogue } from "../../src/lab/input/store/catalogue.js";
+import { storedRequests } from "../../src/lab/input/store/requests.js";
+import { listen } from "../../src/server/listen.js";
+import { readEverything } from "../fuzz/afterwards.js";
+import { simulatedJudge } from "../judge/simulated.js";
+import { HOUR, NOW, TOOLS, theft, world } from "../page/world.js";
+import { newSight } from "../support/sight.js";
+import { play as call, deferred, turn } from "../support/traffic.js";
+import { importer, lines } from "../transfer/harness.js";
+
+/** Does with a store all that the library, the collector, the page and the commands do. */
+export async function useEveryPart(store) {
+  const { sight, app, play } = world({ store });
+  await theft(play);
+  await play(4, [2, 1], () => ({}));
+  const [{ id }] = (await sight.turns()).items;
+  await sight.withdraw((await sight.correct(id, { expected: ["chat__post"] })).id);
+  await sight.confirm("a turn that is yet to come");
+  await sight.judge({ client: simulatedJudge });
+
+  const { url, close } = await listen(app, 0);
+  const agent = newSight({ store: url, now: () => NOW });
+  await call(agent, { messages: [] }, {}, { status: 500 });
+  await call(agent, { model: "m", messages: [{ role: "user", content: "Hi" }] }, {}, { url: "http://127.0.0.1/other" });
+  const tools = [...TOOLS, deferred("new to the collector")];
+  await agent.context({ conversation: "chat" }, () => turn(agent, { tools, calls: ["mail__read"] }));
+  await agent.close();
+  await app.request("/readyz");
+  await close();
+
+  await readEverything(sight);
+  await sight.report({ from: NOW - 7.01 * HOUR, to: NOW - 1, agent: "office" });
+  for (const action of ["next", "renew", "answers", "tools", "progress", "release"]) {
+    const body = JSON.stringify({ reviewer: "a", skipped: [], turn: id, typed: "mail" });
+    await app.request(`/ui/review-${action}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body,
+    });
+  }
+  await insideOf(sight).run("turnsNamed", id);
+  await importer(store).load(lines([{ reference: id, expected: ["mail__read"] }]));
+  await diagnose(store, {});
+  await storedCatalogue("", { store, agent: "office" });
+  await storedRequests({ store });
+}
