@@ -1,8 +1,6 @@
 import { Conversation } from "./fleet.js";
 import { randomFrom } from "./script.js";
 
-/** The library's largest batch. */
-const BATCH = 500;
 const LABELLED = 0.02;
 
 /**
@@ -16,22 +14,24 @@ export class Sender {
   #turns;
   #from;
   #step;
+  #batch;
   #open = [];
 
   /** Its turns are spread evenly over the span, whose ends are in epoch milliseconds. */
-  constructor(agent, turns, { from, to }) {
+  constructor(agent, turns, { from, to }, batch) {
     this.#agent = agent;
     this.#random = randomFrom(turns + agent.name.length);
     this.#turns = turns;
+    this.#batch = batch;
     this.#from = from;
     this.#step = (to - from) / turns;
   }
 
-  /** The exchanges as text, and labels for some of the turns that they end. Empty once all is sent. */
+  /** The exchanges as text, how many turns they open, and labels for some of the turns that they end. Empty once all is sent. */
   next() {
-    const [exchanges, labels] = [[], []];
+    const [exchanges, labels, before] = [[], [], this.sent.turns];
     const { patterns } = this.#agent;
-    for (let place = 0; place < BATCH; place++) {
+    for (let place = 0; place < this.#batch; place++) {
       if (this.sent.turns === this.#turns && !this.#open[place]?.isMidTurn) continue;
       if (this.#open[place]?.isOver ?? true) this.#open[place] = new Conversation(this.#pick(patterns));
       const position = Math.floor(this.#from + this.sent.turns * this.#step) * 1000 + place;
@@ -42,7 +42,7 @@ export class Sender {
     }
     this.sent.exchanges += exchanges.length;
     this.sent.labels += labels.length;
-    return { exchanges, labels };
+    return { exchanges, opened: this.sent.turns - before, labels };
   }
 
   #label(reference, position) {

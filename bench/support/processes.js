@@ -11,8 +11,8 @@ const PACKAGE = JSON.parse(readFileSync(new URL("../../package.json", import.met
 const QUIET = "--disable-warning=ExperimentalWarning";
 
 /** Runs `work` with a set of processes, and leaves none of them, and none of their files, behind. */
-export async function withProcesses(dist, work) {
-  const processes = new Processes(dist);
+export async function withProcesses(dist, work, env = {}) {
+  const processes = new Processes(dist, env);
   const interrupted = () => void processes.end().then(() => process.exit(130));
   process.on("SIGINT", interrupted).on("SIGTERM", interrupted);
   try {
@@ -26,12 +26,14 @@ export async function withProcesses(dist, work) {
 /** Each gets an empty home, and an environment that holds nothing else, so no key or address of the user's. */
 class Processes {
   #dist;
+  #env;
   #home = mkdtempSync(join(tmpdir(), "toolsight-bench-"));
   #stops = [];
   #stores = 0;
 
-  constructor(dist) {
+  constructor(dist, env) {
     this.#dist = dist;
+    this.#env = env;
   }
 
   /** What a worker imports to get toolsight. */
@@ -83,7 +85,7 @@ class Processes {
       const url = line.match(/http:\/\/127\.0\.0\.1:\d+/g)?.find((each) => !flags.includes(each));
       if (!url) continue;
       setImmediate(() => child.stdout.resume());
-      return { url, stop };
+      return { url, stop, pid: child.pid };
     }
     throw new Error(`toolsight ${command} ended without giving its address`);
   }
@@ -94,7 +96,7 @@ class Processes {
   }
 
   #isolated() {
-    return { cwd: this.#home, env: { HOME: this.#home } };
+    return { cwd: this.#home, env: { ...this.#env, HOME: this.#home } };
   }
 
   #stopper(child, exit, ask) {
