@@ -77,6 +77,8 @@ export const HEALTH: Page = {
         ),
         chart("Queue length", "short", "Model calls waiting for the store.", byProcess("queue_exchanges")),
         chart("Queue size", "bytes", "What is waiting for the store. A full queue drops.", byProcess("queue_bytes")),
+        chart("Spool length", "short", "Model calls waiting on disk for the store.", byProcess("spool_exchanges")),
+        chart("Spool size", "bytes", "At its limit, model calls wait in the queue instead.", byProcess("spool_bytes")),
         chart(
           "Open model calls",
           "short",

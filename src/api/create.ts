@@ -14,6 +14,7 @@ import { wrapClient } from "../capture/wrap.js";
 import type { Host } from "../judge/run.js";
 import { createClock } from "../measure/order.js";
 import { Interpreter } from "../providers/interpreter.js";
+import { checkOfLasting } from "../store/lasting.js";
 import { isCollector } from "../store/location.js";
 import { RemoteStore } from "../store/remote/remote-store.js";
 import type { LiveStore, Written } from "../store/store.js";
@@ -84,7 +85,9 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     if (store instanceof RemoteStore) health.clockRead(store.skew);
     return write;
   };
-  const spooler = settings.spool && new Spooler(settings.spool, deliver, health);
+  const requireLasting = checkOfLasting(store, "a store with a spool");
+  const deliverForGood: Deliver = isRemote ? deliver : (batch) => requireLasting().then(() => deliver(batch));
+  const spooler = settings.spool && new Spooler(settings.spool, deliverForGood, health);
   const queue = new Queue(spooler?.send ?? deliver, health, settings.queue, linger);
   const backlog = new Backlog();
   const scopes = new Scopes(settings.agent, backlog);

@@ -113,7 +113,7 @@ export interface Toolsight {
 
   /** Resolves once the store is open, and rejects if it cannot be opened. Nothing needs to wait for it. */
   ready: () => Promise<void>;
-  /** Stores and counts all that was seen so far. Never rejects: what a failing store leaves waits in the queue. */
+  /** Stores and counts all that was seen so far. Never rejects: what a failing store leaves waits in the queue or the spool. */
   flush: () => Promise<void>;
   /** Flushes and closes the store. Never rejects. Wrapped clients keep working, unrecorded. */
   close: () => Promise<void>;

@@ -12,16 +12,17 @@ export function withToolsight(
   );
 }
 
-/** The same, for a command that needs more of a toolsight than its public API. */
+/** The same, for a command that needs more of a toolsight than its public API. One with a spool needs no open store. */
 export async function withParts<Parts extends { sight: Toolsight }>(
   create: (onWarning: (message: string) => void) => Parts,
   work: (parts: Parts) => Promise<void>,
+  { needsStore = true } = {},
 ): Promise<void> {
   let early: string[] | undefined = [];
   const parts = create((message) => (early ? void early.push(message) : console.warn(message)));
   const { sight } = parts;
   try {
-    await sight.ready();
+    if (needsStore) await sight.ready();
     for (const message of early) console.warn(message);
     early = undefined;
     await work(parts);

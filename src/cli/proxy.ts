@@ -18,6 +18,8 @@ export interface ProxyFlags extends AccessFlags, CaptureFlags, TokenFlags {
   port: number;
   traceUrl?: string;
   upstream?: string[];
+  spool?: string;
+  spoolMaxMb?: number;
 }
 
 export async function proxy(flags: ProxyFlags): Promise<void> {
@@ -28,10 +30,12 @@ export async function proxy(flags: ProxyFlags): Promise<void> {
     throw new InvalidInputError("invalid upstream: it is the proxy's own address; give the provider's");
   }
   const options = { ...captureOptions(flags), token: tokenOf(flags) };
+  const maxBytes = flags.spoolMaxMb && flags.spoolMaxMb * 1_000_000;
+  const spool = flags.spool ? { folder: flags.spool, maxBytes } : undefined;
   enableTraceContext();
 
   await withParts(
-    (onWarning) => assembleParts({ ...options, store, onWarning }, { proxied: true }),
+    (onWarning) => assembleParts({ ...options, store, spool, onWarning }, { proxied: true }),
     async (parts) => {
       const serving = { ...access, upstreams, port, traceUrl };
       const listener = await onPort(port, startProxy(parts, serving));
@@ -41,6 +45,7 @@ export async function proxy(flags: ProxyFlags): Promise<void> {
       console.log("Stopping once the calls under way have finished. A second signal stops at once.");
       await listener.close();
     },
+    { needsStore: !spool },
   );
 }
 

@@ -1,3 +1,4 @@
+import type { Catalogue } from "../measure/catalogue.js";
 import type { Tool } from "../measure/tool.js";
 import { nodeCrypto } from "../support/crypto.js";
 import { string } from "./json.js";
@@ -9,6 +10,12 @@ const RANDOM_TAIL = /(?:^|[^A-Za-z\d])(?!\d{8,11}$|0000\d*$|[A-Za-z][a-z]{2,}(?:
 
 export function digest(text: string): string {
   return nodeCrypto().hash("sha256", text, "hex").slice(0, 16);
+}
+
+/** The id that `ToolList` gives, worked out in one go. */
+export function catalogueId({ source, server, tools }: Omit<Catalogue, "id">): string {
+  const hashes = tools.map(({ hash, deferred }) => (deferred ? `${hash}*` : hash));
+  return digest([source, server, ...hashes.sort()].join());
 }
 
 /** Fit for a database key or a metric label. Text that has to change keeps a hash, so that it stays distinct. */

@@ -8,7 +8,7 @@ function setUp(limits = {}) {
   const warnings = [];
   const health = new Health((message) => warnings.push(message));
   const send = async (batch) => {
-    if (store.down) throw new Error("down");
+    if (store.down || batch.exchanges.some((json) => json.includes("poison"))) throw new Error("down");
     store.batches.push(batch);
     store.ids.push(...batch.exchanges.map((json) => JSON.parse(json).id));
   };
@@ -60,7 +60,7 @@ describe("the queue", () => {
       offer(1, { lists });
       await queue.flush();
     }
-    expect(store.batches.map(({ catalogues }) => catalogues.length)).toEqual([1, 1]);
+    expect(store.batches.map(({ catalogues }) => catalogues.length)).toEqual([1, 1, 0]);
   });
 
   it("retries by itself, and keeps the order", async () => {
@@ -73,19 +73,30 @@ describe("the queue", () => {
     expect(store.ids).toEqual([...store.ids.keys()]);
   });
 
-  it("gives up on a batch that has failed for ten minutes, so that the rest go on", async () => {
+  it.each([
+    ["keeps all through an outage of hours", "", [0, 1, 2, 3], {}],
+    [
+      "gives up on a batch that still fails after ten minutes, once others go through",
+      "poison",
+      [2, 3],
+      { store_error: 2 },
+    ],
+  ])("%s", async (_title, text, stored, lost) => {
     const { queue, store, offer, dropped } = setUp();
-    vi.useFakeTimers({ toFake: ["Date"] });
+    vi.useFakeTimers({ toFake: ["performance"] });
     onTestFinished(() => vi.useRealTimers());
     store.down = true;
+    offer(2, { text });
+    await queue.flush();
     offer(2);
-    await queue.flush();
-    vi.setSystemTime(Date.now() + 11 * 60_000);
-    await queue.flush();
+    for (let hour = 0; hour < 5; hour++) {
+      vi.advanceTimersByTime(3_600_000);
+      await queue.flush();
+    }
+    expect(dropped()).toEqual({});
     store.down = false;
-    offer(1);
-    await queue.flush();
-    expect([store.ids, dropped()]).toEqual([[2], { store_error: 2 }]);
+    for (let round = 0; round < 3; round++) await queue.flush();
+    expect([store.ids.toSorted((a, b) => a - b), dropped()]).toEqual([stored, lost]);
   });
 
   it("accounts for every exchange through outages and closing, with one warning for each outage", async () => {

@@ -134,13 +134,13 @@ describe("a sender", () => {
 
   it("drops a refused batch at once, and goes on", async () => {
     const { sight, gate } = await setUp();
-    gate.script = ({ body, response }) => hasExchanges(body) && response.writeHead(403).end('{"error":"not you"}');
+    gate.script = ({ body, response }) => hasExchanges(body) && response.writeHead(400).end('{"error":"not this"}');
     await sendTurn(sight);
     await sight.flush();
     gate.script = undefined;
     await sendTurn(sight);
     expect([(await sight.report()).turns, await dropped(sight, "refused")]).toEqual([1, 2]);
-    expect(sight.warnings).toEqual([expect.stringContaining("answered 403: not you")]);
+    expect(sight.warnings).toEqual([expect.stringContaining("answered 400: not this")]);
     expect(gate.seen.map(({ body }) => body).join()).toContain('"subject":"refused"');
   });
 

@@ -1,6 +1,6 @@
 import type { Catalogue } from "../../measure/catalogue.js";
 import { toolId } from "../../measure/tool.js";
-import { digest } from "../../providers/identity.js";
+import { catalogueId, digest } from "../../providers/identity.js";
 import type { LiveStore } from "../../store/store.js";
 import type { CatalogueReply, Range } from "../../support/collector-protocol.js";
 import { InvalidInputError } from "../../support/errors.js";
@@ -38,12 +38,9 @@ export async function receiveCatalogues(store: LiveStore, body: unknown): Promis
   return { missing };
 }
 
-/** Worked out as `ToolList` does, in one go. */
-function checkId({ id, source, server, tools }: Catalogue): void {
-  const hashes = tools.map(({ hash, deferred }) => (deferred ? `${hash}*` : hash)).sort();
-  if (digest([source, server, ...hashes].join()) !== id) {
-    throw new InvalidInputError(`invalid catalogue: ${id} is not its hash`);
-  }
+function checkId(catalogue: Catalogue): void {
+  const { id, tools } = catalogue;
+  if (catalogueId(catalogue) !== id) throw new InvalidInputError(`invalid catalogue: ${id} is not its hash`);
   if (new Set(tools.map(toolId)).size < tools.length) {
     throw new InvalidInputError(`invalid catalogue: ${id} lists a tool twice`);
   }

@@ -1,3 +1,4 @@
+import { checkOfLasting } from "../../store/lasting.js";
 import type { LiveStore } from "../../store/store.js";
 
 /** How long a write speaks for the store. A probe is so small that it may pass where batches fail, as on a full disk. */
@@ -6,13 +7,14 @@ const FAILURE_MS = 5000;
 
 /** Whether the store takes writes: known from the latest commit, or else by a probe. */
 export class Readiness {
+  readonly requireLasting: () => Promise<void>;
   readonly #store: LiveStore;
   readonly #isRemote: boolean;
   #known: { until: number; fault?: { error: unknown } } | undefined;
   #probing: Promise<void> | undefined;
-  #lasts = false;
 
   constructor(store: LiveStore, isRemote: boolean) {
+    this.requireLasting = checkOfLasting(store, "the collector");
     this.#store = store;
     this.#isRemote = isRemote;
   }
@@ -34,14 +36,6 @@ export class Readiness {
       if (performance.now() >= (this.#known?.until ?? 0)) this.committed();
     };
     return (this.#probing ??= write().finally(() => (this.#probing = undefined)));
-  }
-
-  /** A file that cannot be written falls back to memory, where nothing is safe to acknowledge. */
-  async requireLasting(): Promise<void> {
-    if (this.#lasts) return;
-    const fallback = (await this.#store.open()).find((warning) => warning.includes("in memory only"));
-    if (fallback !== undefined) throw new Error(`the collector takes nothing that it would lose: ${fallback}`);
-    this.#lasts = true;
   }
 
   committed(): void {

@@ -7,7 +7,7 @@ const BLOCK = 4096;
 
 /** Names hold all that a listing needs, so no file is opened for it. */
 const BATCH = /^(toolsight-1-\d{13,16}-[\da-f]{12}-(\d{1,6})-(\d{1,12})\.batch)(\.taken)?$/;
-const CATALOGUE = /^(toolsight-1-([\da-f]{16})-(\d{1,12})\.tools)(?:\.old)?$/;
+const CATALOGUE = /^(toolsight-1-([\da-f]{16})-(\d{1,12})\.tools)(?:\.[\da-f]{12})?$/;
 const UNFINISHED = /^toolsight-1-[\da-f]{12}-(\d{1,12})\.part$/;
 const LATER_VERSION = /^toolsight-(?!1-)\d+-.*\.batch/;
 
@@ -21,9 +21,10 @@ export interface BatchFile {
 }
 
 export interface CatalogueFile {
-  /** Without `.old`. */
   name: string;
   id: string;
+  /** Its name, unless it has been set aside. */
+  foundAs: string;
 }
 
 export interface Listing {
@@ -44,6 +45,7 @@ export function newBatchFile(count: number, bytes: number): BatchFile {
 }
 
 export const catalogueName = (id: string, bytes: number): string => `toolsight-1-${id}-${bytes}.tools`;
+export const asideName = (name: string): string => `${name}.${unique()}`;
 export const unfinishedName = (bytes: number): string => `toolsight-1-${unique()}-${bytes}.part`;
 
 export const emptyListing = (): Listing => ({
@@ -65,7 +67,7 @@ export async function list(folder: string): Promise<Listing> {
     const bytes = onDisk(Number(batchBytes ?? toolBytes ?? partBytes ?? 0));
     listing.bytes += bytes;
     if (name) listing.batches.push({ name, count: Number(count), bytes, isTaken: taken !== undefined });
-    else if (tools) listing.catalogues.push({ name: tools, id });
+    else if (tools) listing.catalogues.push({ name: tools, id, foundAs: entry.name });
     else if (part) listing.unfinished.push(part);
     else if (LATER_VERSION.test(entry.name)) listing.hasLaterVersion = true;
   }

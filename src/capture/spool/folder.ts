@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { sum } from "../../measure/collections.js";
 import type { CatalogueRecord } from "../../providers/tool-list.js";
 import {
+  asideName,
   type BatchFile,
   catalogueName,
   emptyListing,
@@ -81,18 +82,22 @@ export class Folder {
   }
 
   /** `undefined` if another process has sent it. */
-  async read(file: BatchFile): Promise<SpooledBatch | undefined> {
-    const batch = await unlessGone(readBatch(this.#path(`${file.name}.taken`), file.count));
-    if (!batch) await this.#inLine(async () => this.#forget([file]));
-    return batch;
+  read(file: BatchFile): Promise<SpooledBatch | undefined> {
+    return unlessGone(readBatch(this.#path(`${file.name}.taken`), file.count));
+  }
+
+  /** Until the next listing shows them again. */
+  forget(files: BatchFile[]): Promise<void> {
+    return this.#inLine(async () => this.#forget(files));
   }
 
   /** `undefined` if it is lost. A damaged one is removed, so that the next batch to name it brings it again. */
   async catalogue(id: string): Promise<CatalogueRecord | undefined> {
-    const namesOf = (): string[] => this.#listing.catalogues.flatMap((file) => (file.id === id ? file.name : []));
     for (const isRetry of [false, true]) {
       if (isRetry) await this.#inLine(() => this.#list());
-      for (const path of namesOf().flatMap((name) => [name, `${name}.old`, name].map((each) => this.#path(each)))) {
+      const files = this.#listing.catalogues.filter((file) => file.id === id);
+      // One that was set aside may have been put back since.
+      for (const path of files.flatMap(({ foundAs, name }) => [this.#path(foundAs), this.#path(name)])) {
         try {
           const record = await unlessGone(readCatalogue(path));
           if (record) return record;
@@ -130,12 +135,12 @@ export class Folder {
         await this.#list();
         return this.batches.length + this.#listing.unfinished.length === 0 && !this.hasLaterVersion;
       };
-      if (!(await isUnused())) return;
-      // Set aside first: a writer that has just seen one in its place shows in the next listing, and a later one writes it anew.
-      const paths = this.#listing.catalogues.map(({ name }) => this.#path(name));
-      for (const path of paths) await unlessGone(rename(path, `${path}.old`));
+      if (this.#listing.bytes === 0 || !(await isUnused())) return;
+      // Set aside first: a writer that has just seen one in place shows in the next listing, and a later one rewrites it.
+      const files = this.#listing.catalogues.map((file) => ({ ...file, aside: this.#path(asideName(file.name)) }));
+      for (const { foundAs, aside } of files) await unlessGone(rename(this.#path(foundAs), aside));
       const mayGo = await isUnused();
-      for (const path of paths) await unlessGone(mayGo ? unlink(`${path}.old`) : rename(`${path}.old`, path));
+      for (const { name, aside } of files) await unlessGone(mayGo ? unlink(aside) : rename(aside, this.#path(name)));
       await this.#list();
     });
   }
@@ -147,7 +152,7 @@ export class Folder {
     const bytes = await encodeCatalogue(record);
     const name = catalogueName(id, bytes.length);
     await this.#put(name, bytes);
-    this.#listing.catalogues.unshift({ name, id });
+    this.#listing.catalogues.unshift({ name, id, foundAs: name });
   }
 
   async #put(name: string, bytes: Buffer, beforeNaming?: () => Promise<void>): Promise<void> {

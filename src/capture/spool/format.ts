@@ -9,7 +9,7 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import type { Catalogue, CatalogueTool } from "../../measure/catalogue.js";
-import { digest } from "../../providers/identity.js";
+import { catalogueId, digest } from "../../providers/identity.js";
 import { array, isObject, object, parse, string } from "../../providers/json.js";
 import type { CatalogueRecord } from "../../providers/tool-list.js";
 import { slicesOf } from "../../store/slices.js";
@@ -69,10 +69,9 @@ export async function readCatalogue(path: string): Promise<CatalogueRecord> {
     if (entry) tools.push(entry);
   });
   if (entry || !string(head.source)) throw new Damaged("it is no catalogue");
-  const hashes = tools.map(({ hash, deferred }) => (deferred ? `${hash}*` : hash)).sort();
-  const id = digest([string(head.source), string(head.server), ...hashes].join());
   // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- as above
-  return { catalogue: { ...head, id, tools } as Catalogue, definitions };
+  const catalogue = { ...head, tools } as Catalogue;
+  return { catalogue: { ...catalogue, id: catalogueId(catalogue) }, definitions };
 }
 
 async function pack(lines: Iterable<string>): Promise<Buffer> {

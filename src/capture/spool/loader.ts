@@ -34,11 +34,16 @@ export class Loader {
     const load: Omit<Load, "batch"> = { files: [], orphans: 0, damaged: [] };
     const records: Records = new Map();
     const exchanges: string[] = [];
+    /** Taken or sent by other processes. */
+    const others: BatchFile[] = [];
     let characters = 0;
     for (const file of files) {
       try {
         const read = (await this.#folder.take(file)) ? await this.#folder.read(file) : undefined;
-        if (!read) continue;
+        if (!read) {
+          others.push(file);
+          continue;
+        }
         const whole = await this.#withCatalogues(read, records);
         exchanges.push(...whole);
         load.files.push(file);
@@ -51,6 +56,7 @@ export class Loader {
       const tools = sum([...records.values()].map((record) => record?.catalogue.tools.length ?? 0));
       if (characters > MAX_CHARACTERS || tools > MAX_TOOLS) break;
     }
+    if (others.length > 0) await this.#folder.forget(others);
     this.#last = records;
     return { ...load, batch: { exchanges, catalogues: [...records.values()].flatMap((record) => record ?? []) } };
   }

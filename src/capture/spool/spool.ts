@@ -73,7 +73,7 @@ export class Spool {
   /** Sends them now, and stops at the first failure. */
   async drain(): Promise<void> {
     await this.#running;
-    await this.#run();
+    if (this.#isWanted || this.#folder.batches.length > 0) await this.#run();
   }
 
   /** A file whose answer comes after this stays, for the next process to count. */
