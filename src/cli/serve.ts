@@ -38,8 +38,9 @@ export async function serve(flags: CollectorFlags): Promise<void> {
   const warn = (message: string): void => log.warn(message.replace(/^toolsight: /, ""));
   // Until the store is open, what keeps it shut is told by `openPatiently`.
   let isOpen = false;
-  const onWarning = (message: string): void =>
-    void ((isOpen || !message.includes("the store failed")) && warn(message));
+  const onWarning = (message: string): void => {
+    if (isOpen || !message.includes("the store failed")) warn(message);
+  };
   const sight = createToolsight({ store, onWarning });
   const { inFlight } = insideOf(sight).service.counts;
 
@@ -81,15 +82,17 @@ function greet(url: string, { tokens }: AppOptions): void {
 }
 
 function collectorApp(sight: Toolsight, app: Hono, log: Logger, stopping: AbortSignal): Hono {
-  return new Hono()
-    .use(logRequests(log, insideOf(sight).service.counts))
-    .use(sweepAfterLarge())
-    .get("/readyz", (c, next) => (stopping.aborted ? c.json({ status: "draining" }, 503) : next()))
-    .route("/", app);
+  const outer = new Hono();
+  outer.use(logRequests(log, insideOf(sight).service.counts), sweepAfterLarge());
+  outer.get("/readyz", (c, next) => (stopping.aborted ? c.json({ status: "draining" }, 503) : next()));
+  outer.route("/", app);
+  return outer;
 }
 
 function appOf(sight: Toolsight, options?: AppOptions): Hono {
-  return createApp(sight, options).get("/", (c) => c.redirect(`ui${new URL(c.req.url).search}`));
+  const app = createApp(sight, options);
+  app.get("/", (c) => c.redirect(`ui${new URL(c.req.url).search}`));
+  return app;
 }
 
 export function startServer(sight: Toolsight, port: number, options?: AppOptions): Promise<Listener> {

@@ -7,7 +7,7 @@ const VISITS = 3;
 
 /** Follows the page's own links. Returns the addresses that it met. */
 async function crawl(app, starts) {
-  const met = new Set(starts);
+  const met = new Set<string>(starts);
   const visits = new Map();
   for (const address of met) {
     const url = new URL(address, "http://127.0.0.1");

@@ -74,7 +74,7 @@ async function scripted(format, hosted, streamed) {
   return calls;
 }
 
-function interactions(streamed) {
+async function interactions(streamed) {
   const steps = [
     { type: "tool_search_call", id: "search_#", arguments: { function_names: ["send"] } },
     { type: "tool_search_result", call_id: "search_#", result: [{ type: "function", name: "send" }] },

@@ -11,6 +11,7 @@ const SEEDS = Array.from({ length: Number(PLAN[2] ?? 1) }, (_, round) => Number(
  */
 export function fuzz(title, round) {
   const tally = { cases: 0, slowest: 0, seed: 0 };
+  // oxlint-disable-next-line vitest/expect-expect -- `round` holds them
   it.each(SEEDS)(`${title} (TOOLSIGHT_FUZZ=%i)`, async (seed) => {
     let draws = 0;
     await round(async (arbitrary, numRuns, check) => {

@@ -134,9 +134,8 @@ describe.each(STORES)("mutated requests", ({ name, create }) => {
 
     // Refusals alone would prove little.
     const reached = [...statuses.values()].filter((status) => status < 400);
-    expect(reached.length, JSON.stringify([...statuses].filter(([, status]) => status >= 400))).toBeGreaterThan(
-      0.8 * routes.length,
-    );
+    const refused = [...statuses].filter(([, status]) => status >= 400);
+    expect(reached.length, `never reached: ${refused.join("; ")}`).toBeGreaterThan(0.8 * routes.length);
     await readEverything(sight);
     expect(sight.warnings).toEqual([]);
   });
