@@ -13,7 +13,8 @@ export function fenceOf(type: string): string {
 
 const FENCES = KEY_TYPES.map(fenceOf);
 
-export const IS_DISTRIBUTED = `to_regclass('${fenceOf("text")}') is not null`;
+/** A dump has the fences too. Restored on a server without Citus, they are left alone. */
+export const IS_FENCED = `to_regclass('${fenceOf("text")}') is not null and to_regclass('pg_dist_shard') is not null`;
 
 /** Several connections to a worker would have a snapshot each. */
 export const ONE_CONNECTION_EACH = "set local citus.multi_shard_modify_mode = sequential";
@@ -27,7 +28,7 @@ export const NOT_THE_COORDINATOR = "this is a Citus worker; give the URL of the 
  */
 const ifDistributed = (statements: string): string =>
   `if to_regclass('toolsight_migrations') is not null then lock table toolsight_migrations in access share mode; end if;
-  if ${IS_DISTRIBUTED} then
+  if ${IS_FENCED} then
     if not citus_is_coordinator() then raise exception '${NOT_THE_COORDINATOR}'; end if;
     ${ONE_CONNECTION_EACH};
     ${statements}

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { fenceOf, IS_DISTRIBUTED, KEY_TYPES, NOT_THE_COORDINATOR, ONE_CONNECTION_EACH } from "./citus-fence.js";
+import { fenceOf, IS_FENCED, KEY_TYPES, NOT_THE_COORDINATOR, ONE_CONNECTION_EACH } from "./citus-fence.js";
 import type { Db } from "./schema.js";
 
 export interface ShardKey {
@@ -53,11 +53,13 @@ export async function checkCluster(db: Db): Promise<void> {
 /** Marks the store as distributed. Fences that are there keep their number of shards, and gain any row that they lack. */
 export async function raiseFences(db: Db, shards: number): Promise<void> {
   await sql.raw(ONE_CONNECTION_EACH).execute(db);
-  const isNew = !(await holds(db, IS_DISTRIBUTED));
-  const tries = TRIES_PER_SHARD * (isNew ? shards : await shardCount(db));
+  const had = await shardCount(db);
+  const tries = TRIES_PER_SHARD * (had || shards);
   for (const type of KEY_TYPES) {
     const [name, fence, cast] = [fenceOf(type), sql.table(fenceOf(type)), sql.raw(type)];
-    if (isNew) {
+    if (had === 0) {
+      // A restored dump has it as a local table.
+      await sql`drop table if exists ${fence}`.execute(db);
       await sql`create table ${fence} (key ${cast} primary key, writes bigint not null)`.execute(db);
       await sql`select create_distributed_table(${name}, 'key', shard_count => ${shards})`.execute(db);
     }
@@ -71,9 +73,9 @@ export async function raiseFences(db: Db, shards: number): Promise<void> {
   }
 }
 
-/** In a store that has fences, copies every table that is still local to the workers. Returns their names. */
+/** In a distributed store, copies every table that is still local to the workers. Returns their names. */
 export async function distributeTheRest(db: Db): Promise<string[]> {
-  if (!(await holds(db, IS_DISTRIBUTED))) return [];
+  if ((await shardCount(db)) === 0) return [];
   const { rows } = await sql<{ name: string }>`
     select relname as name from pg_dist_partition join pg_class on oid = logicalrelid
     where partmethod = 'h' and pg_table_is_visible(oid)`.execute(db);
@@ -89,7 +91,9 @@ export async function dropLocalRows(db: Db, tables: string[]): Promise<void> {
   for (const table of tables) await sql`select truncate_local_data_after_distributing_table(${table})`.execute(db);
 }
 
+/** Of each table. It is 0 unless the store is distributed. */
 export async function shardCount(db: Db): Promise<number> {
+  if (!(await holds(db, IS_FENCED))) return 0;
   const { rows } = await sql<{ count: number }>`
     select count(*) from pg_dist_shard where logicalrelid = ${fenceOf("text")}::regclass`.execute(db);
   return rows[0]?.count ?? 0;

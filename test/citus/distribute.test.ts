@@ -5,6 +5,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { createTable } from "../../migrations/create-table.js";
 import { MIGRATIONS } from "../../migrations/index.js";
 import { distribute } from "../../src/store/citus-distribute.js";
+import { fenceOf, KEY_TYPES } from "../../src/store/citus-fence.js";
 import { Database } from "../../src/store/database.js";
 import { postgresEngine } from "../../src/store/postgres.js";
 import { run } from "../support/command.js";
@@ -44,6 +45,31 @@ describe("toolsight distribute", () => {
       stderr: expect.stringMatching(/cannot distribute the store postgres:.*(no Citus extension|not enabled)/),
     });
     expect(await queryPostgres(store, TABLES)).toEqual([]);
+  });
+});
+
+describe.runIf(POSTGRES_URL)("a restored dump of a distributed store", () => {
+  /** Simulated: pg_dump gives every table as a local one, the fences too. */
+  async function restored() {
+    const store = await localStore();
+    for (const type of KEY_TYPES) {
+      const fence = fenceOf(type);
+      await queryPostgres(store, `create table ${fence} as select 1::${type} as key, 7::bigint as writes`);
+    }
+    const sight = newSight({ store });
+    await addTurns(sight, 3);
+    return { store, sight };
+  }
+
+  it("is migrated, written and read as any other store", async () => {
+    const { sight } = await restored();
+    expect([(await sight.report()).turns, sight.warnings]).toEqual([3, []]);
+  });
+
+  it.runIf(CITUS)("can be distributed again", async () => {
+    const { store, sight } = await restored();
+    expect(await distribute(store, 4)).toMatchObject({ shards: 4 });
+    expect([(await sight.report()).turns, await localTables(store)]).toEqual([3, ["toolsight_migrations"]]);
   });
 });
 
