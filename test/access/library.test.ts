@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { createToolsight } from "../../src/index.js";
 import { createApp } from "../../src/server/app.js";
+import { redact } from "../../src/support/redact.js";
 import { newSight, sample } from "../support/sight.js";
 import { bearer, guardedApp, newToken, record, served, TOKENS } from "./helpers.js";
 
@@ -58,7 +59,10 @@ describe("the library, against a collector with tokens", () => {
 
   it("says what is wrong with a missing or unknown token, without showing it", async () => {
     const { as } = await setUp();
-    await expect(as(undefined).ready()).rejects.toThrow(/401.*needs a token/);
+    const lacking = await as(undefined).ready().catch(String);
+    expect(lacking).toMatch(/401.*needs a token/);
+    // Warnings are redacted, which must not take the advice for a key.
+    expect(redact(lacking)).toBe(lacking);
     const stranger = as(newToken());
     const error = await stranger.ready().catch(String);
     expect(error).toMatch(/401.*not one of this collector's/);

@@ -28,7 +28,7 @@ export class Gate {
     if (need === "nothing") return undefined;
     const token = tokenIn((name) => c.req.header(name));
     if (token === undefined)
-      return unknown(c, "this needs a token: send it as Authorization: Bearer, or give the option token");
+      return unknown(c, "this needs a token, as the option token or in an Authorization header after Bearer");
     if (need === "turn") return this.#browser(c, token);
     const key = this.#access.keyring.find(token);
     return key ? this.#admit(c, key, need, false) : unknown(c, "the token is not one of this collector's");
