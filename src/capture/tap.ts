@@ -3,6 +3,7 @@ import { isArrayBuffer, isArrayBufferView } from "node:util/types";
 import { routeOf } from "../providers/readers.js";
 import { isEvalCall } from "../support/eval-mark.js";
 import type { Health } from "../support/health.js";
+import { hiddenField } from "./hidden-field.js";
 import type { Recorder, Recording } from "./recorder.js";
 import { observe } from "./response.js";
 import { noteUnrecognised } from "./unrecognised.js";
@@ -26,7 +27,7 @@ export class Tap {
   readonly #recorder: Recorder;
   readonly #health: Health;
   /** Responses already recorded, in case one tap is inside another. */
-  readonly #recorded = new WeakSet<object>();
+  readonly #recorded = hiddenField<true>();
   /** For each error of this tick, the latest call to begin that it failed. */
   readonly #failures = new Map<unknown, number>();
   #count = 0;
@@ -97,14 +98,14 @@ export class Tap {
 
   #received(started: Started, response: Response): Response {
     const { recording } = started;
-    if (this.#recorded.has(response)) {
+    if (this.#recorded.get(response)) {
       recording.discard();
       return response;
     }
     // A client that retries never reads the body, so the status has to do.
     if (!response.ok) recording.end(`http_${response.status}`);
     const observed = response.ok ? observe(response, recording, started.signal) : response;
-    this.#recorded.add(observed);
+    this.#recorded.set(observed, true);
     return observed;
   }
 

@@ -1,11 +1,9 @@
 import { isErrored, isReadable } from "node:stream";
+import { hiddenField } from "./hidden-field.js";
 import { relay } from "./relay.js";
 import type { Viewer } from "./viewer.js";
 
-/** Not a `WeakMap`, whose values outlive the quick collections, and so would keep every call's objects for a full one. */
-const WATCH = Symbol("toolsight");
-
-type Stream = ReadableStream<unknown> & { [WATCH]?: Watch };
+type Stream = ReadableStream<unknown>;
 type Method = "getReader" | "values" | "cancel" | "pipeTo" | "pipeThrough" | "tee";
 
 interface Watch {
@@ -19,6 +17,7 @@ interface Step {
   value?: unknown;
 }
 
+const watches = hiddenField<Watch>();
 /** For each class of response, whether it reads its body by the stream's own methods. */
 const verdicts = new WeakMap<object, boolean>();
 /** Made at the first response, since naming `ReadableStream` makes Node load it. */
@@ -32,7 +31,7 @@ export function watchInPlace(response: Response, body: Stream, viewer: Viewer): 
   const isPlain = Object.getPrototypeOf(body) === ReadableStream.prototype && !Object.hasOwn(body, "getReader");
   if (!isPlain || !readsOpenly(response)) return false;
   if (!Reflect.setPrototypeOf(body, (watchedPrototype ??= createPrototype()))) return false;
-  Object.defineProperty(body, WATCH, { value: { viewer } });
+  watches.set(body, { viewer });
   return true;
 }
 
@@ -77,7 +76,7 @@ function createPrototype(): object {
 }
 
 function getReader(this: Stream, options?: { mode?: string }): unknown {
-  const watch = this[WATCH];
+  const watch = watches.get(this);
   if (!watch || watch.standIn || options?.mode !== undefined) return native(standInFor(this), "getReader", [options]);
   const reader = new ReadableStreamDefaultReader(this);
   let released = false;
@@ -88,7 +87,7 @@ function getReader(this: Stream, options?: { mode?: string }): unknown {
 }
 
 function values(this: Stream, options?: { preventCancel?: boolean }): unknown {
-  const watch = this[WATCH];
+  const watch = watches.get(this);
   if (!watch || watch.standIn) return native(standInFor(this), "values", [options]);
   const iterator = ReadableStream.prototype.values.call(this, options);
   Object.defineProperty(iterator, "next", method(watchedRead(iterator.next.bind(iterator), this, watch.viewer)));
@@ -97,13 +96,13 @@ function values(this: Stream, options?: { preventCancel?: boolean }): unknown {
 }
 
 function cancel(this: Stream, reason?: unknown): unknown {
-  const watch = this[WATCH];
+  const watch = watches.get(this);
   if (!this.locked) watch?.viewer.end("aborted");
   return native(watch?.standIn ?? this, "cancel", [reason]);
 }
 
 function locked(this: Stream): unknown {
-  return Reflect.get(ReadableStream.prototype, "locked", this[WATCH]?.standIn ?? this);
+  return Reflect.get(ReadableStream.prototype, "locked", watches.get(this)?.standIn ?? this);
 }
 
 function onStandIn(name: Method): (...args: unknown[]) => unknown {
@@ -114,7 +113,7 @@ function onStandIn(name: Method): (...args: unknown[]) => unknown {
 
 /** Pipes, tees and BYOB readers get at the chunks from inside a stream, so they are given a relay of it. */
 function standInFor(stream: Stream): Stream {
-  const watch = stream[WATCH];
+  const watch = watches.get(stream);
   // One that is locked refuses in its own words.
   if (!watch || (!watch.standIn && stream.locked)) return stream;
   const source = {
