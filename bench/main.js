@@ -18,13 +18,15 @@ async function run(options) {
     checks.push(...rows.map((row) => ({ name, ...row })));
   }
   const hardware = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${number(totalmem() / 2 ** 30)} GB`;
-  return { node: process.version, hardware, rounds: options.rounds, seconds: process.uptime(), cpu, checks };
+  const { rounds, passes } = options;
+  return { node: process.version, hardware, rounds, passes, seconds: process.uptime(), cpu, checks };
 }
 
-function markdown({ node, hardware, rounds, seconds, cpu, checks }) {
+function markdown({ node, hardware, rounds, passes, seconds, cpu, checks }) {
   const parts = [`Node ${node} on ${hardware}. The run took ${number(seconds)} s.`];
   const turns = sum(cpu.map(({ turnsChecked }) => turnsChecked));
-  if (cpu.length > 0) parts.push(`CPU for each call, over ${rounds} rounds:`, cpuTable(cpu), ...peerTables(cpu));
+  if (cpu.length > 0)
+    parts.push(`CPU for each call, over ${passes} × ${rounds} rounds:`, cpuTable(cpu), ...peerTables(cpu));
   if (turns > 0) parts.push(`All ${number(turns)} turns arrived whole, and each edit in place gave a new version.`);
   const rows = checks.map(({ title, measured, beside = "", limit = "none", reached }) => {
     return [title, measured, beside, reached === undefined ? limit : `${limit}: ${yesNo(reached)}`];

@@ -13,8 +13,16 @@ const PRIMER = { tools: 12, turns: 6000 };
 const PEER_ROUND_MS = 200;
 const PEER_ROUNDS = 5;
 
-/** Measures the works, with one set of processes for each SDK. */
+/** Each pass has new processes, since how well V8 compiles one differs by more than the smaller limits. Peers run in the first. */
 export async function measureCpu(names, options) {
+  const ours = (options.only ?? Object.keys(VARIANTS)).filter((name) => !VARIANTS[name].peer);
+  const passes = [await measurePass(names, options)];
+  while (passes.length < options.passes) passes.push(await measurePass(names, { ...options, only: ours }));
+  return passes[0].map((_, index) => pooled(passes.map((pass) => pass[index])));
+}
+
+/** Measures the works, with one set of processes for each SDK. */
+async function measurePass(names, options) {
   const results = [];
   for (const sdk of ["anthropic", "openai"]) {
     const own = names.filter((name) => (WORKS[name].api ? "openai" : "anthropic") === sdk);
@@ -98,11 +106,17 @@ async function measure({ agents, begin, turns }, name, options) {
 
   const made = variants.includes("toolsight") ? await agents.get("toolsight").ask("finish") : undefined;
   if (made) assertVersions(assertArrived(made, await allTurns(turns, name)), work);
-  const summaries = variants.map((variant) => [
-    variant,
-    { ...summarise(variant, samples), exported: exported[variant] },
-  ]);
-  return { name, turnsChecked: made?.length ?? 0, variants: Object.fromEntries(summaries) };
+  return { name, turnsChecked: made?.length ?? 0, samples, exported };
+}
+
+function pooled(passes) {
+  const [{ name, samples: first, exported }] = passes;
+  const variants = Object.keys(first);
+  const roundsOf = (variant) => passes.flatMap(({ samples }) => samples[variant] ?? []);
+  const samples = Object.fromEntries(variants.map((variant) => [variant, roundsOf(variant)]));
+  const summary = (variant) => [variant, { ...summarise(variant, samples), exported: exported[variant] }];
+  const turnsChecked = sum(passes.map((pass) => pass.turnsChecked));
+  return { name, turnsChecked, variants: Object.fromEntries(variants.map(summary)) };
 }
 
 const isExporter = (variant) => VARIANTS[variant].peer && VARIANTS[variant].against;
