@@ -119,7 +119,9 @@ function jsonSchemas(named: Iterable<[z.ZodType, string]>): Record<string, Json>
   for (const [schema, id] of named) registry.add(schema, { id });
   // As input, so that a request is shown before its transforms, and a reply stays open to new fields.
   const { schemas } = z.toJSONSchema(registry, { uri, io: "input", unrepresentable: "any", override: tidy });
-  return Object.fromEntries(Object.entries(schemas).map(([id, { $id, $schema, ...schema }]) => [id, schema]));
+  return Object.fromEntries(
+    Object.entries(schemas).map(([id, { $id: _id, $schema: _schema, ...schema }]) => [id, schema]),
+  );
 }
 
 function tidy({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
