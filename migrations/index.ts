@@ -3,6 +3,7 @@ import { up as initial } from "./0001-initial.js";
 import { up as notices } from "./0002-notices.js";
 import { up as reviews } from "./0003-reviews.js";
 import { up as compact, type Storage as Traits } from "./0004-compact.js";
+import { up as upkeep } from "./0005-upkeep.js";
 
 export type { Traits };
 
@@ -12,4 +13,5 @@ export const MIGRATIONS: { name: string; up: (db: Kysely<unknown>, traits: Trait
   { name: "0002-notices", up: notices },
   { name: "0003-reviews", up: reviews },
   { name: "0004-compact", up: compact },
+  { name: "0005-upkeep", up: upkeep },
 ];

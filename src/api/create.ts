@@ -33,6 +33,7 @@ import { createService } from "./intake/service.js";
 import { type Options, settingsOf } from "./options.js";
 import { Requests } from "./requests.js";
 import type { Toolsight } from "./toolsight.js";
+import { Upkeeper } from "./upkeep.js";
 
 const BATCH_DEADLINE_MS = 15_000;
 /** A request costs the agent as much as several model calls do. */
@@ -126,6 +127,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     otel.flush();
   };
   const requests = new Requests({ store, health, clock, storeAll, counted });
+  const upkeeper = new Upkeeper({ store, retention: settings.retention, health, clock, storeAll });
 
   const judging = new AbortController();
   const judgeHost: Host = {
@@ -163,6 +165,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     context: (context, work) => scopes.run(context, work),
     recordSearch: (search) => recordSearch(search, parts),
     ...requests.methods,
+    ...upkeeper.methods,
     correctionToken: (reference, options) => correctionToken(settings.token, reference, options),
     judge: async (request) => (await import("./judging.js")).judge(request, judgeHost, judging.signal),
     metrics: prometheus.scrape,
@@ -171,6 +174,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     close() {
       const close = async (): Promise<void> => {
         judging.abort();
+        upkeeper.close();
         await Promise.all([flush(), requests.close()]);
         // What came meanwhile is kept too.
         await spooler

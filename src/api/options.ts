@@ -6,6 +6,7 @@ import { isObject } from "../providers/json.js";
 import type { CallTool, SearchTool } from "../providers/roles.js";
 import { DEFAULT_STORE, IN_MEMORY, locateAny } from "../store/location.js";
 import { InvalidInputError } from "../support/errors.js";
+import { periodsOf, type Retention } from "../support/retention.js";
 import { weaknessOf } from "../support/token.js";
 import type { HostRegistry } from "../telemetry/prometheus.js";
 
@@ -36,6 +37,8 @@ export interface Options {
   queue?: Partial<QueueLimits>;
   /** A folder where exchanges wait while the store fails, and outlive the process. Default: none; 256 MB at most. */
   spool?: string | { folder: string; maxBytes?: number };
+  /** How long text, turns and rollups are kept, as in `{ text: "7d", turns: "90d" }`. Default: for good. */
+  retention?: Retention;
   /** Called once for each kind of trouble. Default: `console.warn`. */
   onWarning?: (message: string) => void;
 }
@@ -89,6 +92,7 @@ const RULES: Record<keyof Options, [test: (value: unknown) => boolean, expected:
     "{ maxExchanges, maxBytes }, each 1 or more",
   ],
   spool: [(value) => isText(value) || isSpool(value), "a folder's path, or { folder, maxBytes }"],
+  retention: [(value) => isObject(periodsOf(value)), "times such as 30d"],
   onWarning: [isFunction, "a function"],
 };
 
@@ -110,6 +114,7 @@ export function settingsOf(options: Options): Settings {
     captureText: options.captureText ?? false,
     searchTools: options.searchTools ?? [],
     queue: { maxExchanges: options.queue?.maxExchanges ?? 20_000, maxBytes: options.queue?.maxBytes ?? 64_000_000 },
+    retention: options.retention && { ...options.retention },
     spool: spoolOf(options),
     onWarning: options.onWarning ?? ((message) => console.warn(message)),
   };

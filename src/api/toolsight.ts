@@ -8,6 +8,7 @@ import type { Tool } from "../measure/tool.js";
 import type { Outcome } from "../measure/verdict.js";
 import type { Turn } from "../measure/view.js";
 import type { Receipt, TurnPage, WithdrawalReceipt } from "../store/store.js";
+import type { UpkeepMethods } from "./upkeep.js";
 
 /** A `Date`, epoch milliseconds, or ISO 8601. */
 export type Time = Date | number | string;
@@ -67,7 +68,7 @@ export interface TurnsQuery extends Query {
   outcome?: Outcome;
 }
 
-export interface Toolsight {
+export interface Toolsight extends UpkeepMethods {
   /**
    * Returns a copy of an Anthropic, OpenAI or AWS client, or of the Claude Agent SDK's `query`, that records its model
    * calls. An MCP client is returned itself, and then reports its server's tools and the calls that programs make.

@@ -12,6 +12,7 @@ import { addReport } from "./commands/report.js";
 import { addServe } from "./commands/serve.js";
 import { addSuggest } from "./commands/suggest.js";
 import { addTransfer } from "./commands/transfer.js";
+import { addUpkeep } from "./commands/upkeep.js";
 
 /** Each command loads its own code when it runs, so that none pays for another's. */
 export function createProgram(): Command {
@@ -27,6 +28,7 @@ export function createProgram(): Command {
     addReport,
     addTransfer,
     addDoctor,
+    addUpkeep,
     addDistribute,
     addLint,
     addReplay,

@@ -13,12 +13,13 @@ import { messageOf } from "../support/errors.js";
 import { type AccessFlags, accessOf } from "./access.js";
 import { stopExporting } from "./otel.js";
 import { openPatiently } from "./patience.js";
+import { type RetentionFlags, retentionOf } from "./retention-settings.js";
 import { sweepAfterLarge } from "./sweep.js";
 
 const CLOSE_MS = 1500;
 const EXIT_MS = 300;
 
-export interface CollectorFlags extends AccessFlags {
+export interface CollectorFlags extends AccessFlags, RetentionFlags {
   store: string;
   port: number;
   traceUrl?: string;
@@ -41,7 +42,7 @@ export async function serve(flags: CollectorFlags): Promise<void> {
   const onWarning = (message: string): void => {
     if (isOpen || !message.includes("the store failed")) warn(message);
   };
-  const sight = createToolsight({ store, onWarning });
+  const sight = createToolsight({ store, retention: retentionOf(flags), onWarning });
   const { inFlight } = insideOf(sight).service.counts;
 
   let listener: Listener | undefined;

@@ -138,6 +138,8 @@ export interface Exchange extends Origin {
   marks: string[];
   /** `held`: the provider keeps earlier history. `hidden`: what is loaded cannot be told. */
   context?: "held" | "hidden";
+  /** What the turn before left loaded. The store adds it when it prunes that turn. */
+  inherited?: { loaded: Tool[]; hidden: boolean };
 
   catalogues: string[];
   version?: string;

@@ -29,7 +29,7 @@ export interface Sequel {
   answer?: TurnRecord;
 }
 
-function inferredId(turn: string): string {
+export function inferredId(turn: string): string {
   return `${PREFIX}${turn}`;
 }
 

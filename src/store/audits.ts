@@ -7,6 +7,7 @@ import { storeTurns } from "./derive.js";
 import { RollupChanges } from "./rollup-changes.js";
 import { selectAudits } from "./samples.js";
 import { type Db, inChunks, type MemberRow } from "./schema.js";
+import { selectHorizons } from "./upkeep/horizons.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
 const PAGE = 5000;
@@ -25,8 +26,11 @@ export interface AuditRequest {
 type Listed = Placed & { outcome: string };
 
 /** Draws an audit and stores it. Returns the drawn turns that await a review, in the order drawn. */
-export async function drawAudit(workspace: Workspace, { count, frame, position, salt }: AuditRequest): Promise<Turn[]> {
+export async function drawAudit(workspace: Workspace, request: AuditRequest): Promise<Turn[]> {
   const { db } = workspace;
+  const { count, position, salt } = request;
+  // It cannot draw from pruned time, and so must not speak for it.
+  const frame = { ...request.frame, from: Math.max(request.frame.from, (await selectHorizons(db)).turns) };
   const earlier = await selectAudits(db);
   const number = earlier.length + 1;
   const lottery = new Lottery(earlier, earlier[0]?.salt ?? salt, count + SPARE_LOTS);

@@ -14,6 +14,7 @@ import { link } from "./linking.js";
 import { RollupChanges } from "./rollup-changes.js";
 import { inChunks } from "./schema.js";
 import { TagChanges } from "./tags.js";
+import { noteUses } from "./upkeep/uses.js";
 import type { JudgedTurn, TurnRow, Workspace } from "./workspace.js";
 
 /** Brings all that is derived up to date with new exchanges. Returns what was counted for the first time. */
@@ -26,6 +27,7 @@ export async function deriveFromExchanges(workspace: Workspace, fresh: Exchange[
     return asCounters(tally);
   });
 
+  await noteUses(workspace.db, fresh);
   const { touched, absorbed, references } = await regroup(workspace, await link(workspace, fresh));
   const relabelled = await join(workspace, await labelsNaming(workspace.db, references));
   await remove(workspace, absorbed, changes);

@@ -1,7 +1,7 @@
 import type { Catalogue } from "../measure/catalogue.js";
 import { flatMap, groupBy, uniqueBy } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
-import { byRevision, type Revision } from "../measure/label.js";
+import { byRevision, isWithdrawal, type Revision } from "../measure/label.js";
 import { digest } from "../providers/identity.js";
 import type { CatalogueRecord } from "../providers/tool-list.js";
 import { redactKeys } from "../support/redact.js";
@@ -106,9 +106,10 @@ export class CatalogueCache {
 /** Returns whether the store lacked it. */
 export async function insertRevision(db: Db, revision: Revision): Promise<boolean> {
   const body = JSON.stringify(revision);
+  const reference = isWithdrawal(revision) ? "" : revision.reference;
   const inserted = await db
     .insertInto("toolsight_labels")
-    .values({ id: revision.id, position: revision.position, digest: digest(body), body })
+    .values({ id: revision.id, position: revision.position, digest: digest(body), body, reference })
     .onConflict((conflict) => conflict.doNothing())
     .returning("id")
     .execute();

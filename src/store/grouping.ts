@@ -41,7 +41,7 @@ export async function regroup(workspace: Workspace, moves: Move[]): Promise<Regr
   const absorbed = before.filter(({ id }) => !ids.has(id));
   for (const { id } of absorbed) turns.delete(id);
   const rows = groups.map((group): TurnRow => {
-    const [{ id, position, opens, parent, catalogues }] = group;
+    const [{ id, position, opens, parent, catalogues, inherited }] = group;
     const own = group.map((exchange) => exchange.id);
     return {
       ...(turns.get(id) ?? { id, position, labels: [] }),
@@ -49,7 +49,7 @@ export async function regroup(workspace: Workspace, moves: Move[]): Promise<Regr
       previous: own.map(previousOf),
       secondary: opens && parent === undefined && catalogues.length > 0 ? undefined : true,
       // Whatever the turn inherits now is handed to it again by the turn before.
-      inherited: moved.has(id) ? undefined : turns.get(id)?.inherited,
+      inherited: moved.has(id) ? inherited : turns.get(id)?.inherited,
     };
   });
   for (const row of rows) turns.set(row);

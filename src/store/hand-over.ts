@@ -15,17 +15,23 @@ const sizeOf = ({ catalogue }: CatalogueRecord): number => catalogue.tools.lengt
  */
 export async function handOver(
   store: Pick<Store, "ingest" | "run">,
-  { exchanges, catalogues }: Batch,
+  { exchanges, catalogues: unsent, sent = [] }: Batch,
 ): Promise<Written<number>> {
+  // Retention may have deleted one since it was sent.
+  const catalogues = [...unsent, ...(await lackedOf(store.run, sent))];
   if (sum(catalogues.map(sizeOf)) <= TOOLS_PER_MESSAGE) {
     const records = catalogues.map(({ catalogue, definitions }) => ({ catalogue, definitions }));
     return store.ingest({ exchanges, catalogues: records });
   }
-  const ids = catalogues.map(({ catalogue }) => catalogue.id);
-  const lacking = new Set(await store.run("lackingCatalogues", ids));
-  const records = catalogues.filter(({ catalogue }) => lacking.has(catalogue.id));
+  const records = await lackedOf(store.run, catalogues);
   for (const group of slicesOf(records, TOOLS_PER_MESSAGE, sizeOf)) await handOverGroup(store.run, group);
   return store.ingest({ exchanges, catalogues: [] });
+}
+
+async function lackedOf(run: Store["run"], records: CatalogueRecord[]): Promise<CatalogueRecord[]> {
+  const ids = records.map(({ catalogue }) => catalogue.id);
+  const lacking = new Set(ids.length > 0 ? await run("lackingCatalogues", ids) : []);
+  return records.filter(({ catalogue }) => lacking.has(catalogue.id));
 }
 
 async function handOverGroup(run: Store["run"], records: CatalogueRecord[]): Promise<void> {

@@ -8,6 +8,7 @@ import { insertRevision, selectRevisions } from "./facts.js";
 import { turnFinder } from "./joining.js";
 import { positionOfNewest } from "./label-order.js";
 import type { LabelResult, NewLabel, Receipt, WithdrawalReceipt, Written } from "./store.js";
+import { admitLabel } from "./upkeep/admission.js";
 import type { Workspace } from "./workspace.js";
 
 const MAX_CANDIDATES = 50;
@@ -24,7 +25,11 @@ export async function addLabels(workspace: Workspace, inputs: NewLabel[]): Promi
   return { result: written.map(({ result }) => result), firstSeen: written.flatMap(({ firstSeen }) => firstSeen) };
 }
 
-async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any"): Promise<Written<LabelResult>> {
+async function add(workspace: Workspace, given: NewLabel, retries: "last" | "any"): Promise<Written<LabelResult>> {
+  const input = await admitLabel(workspace, given);
+  if (!input) {
+    return { result: { receipt: { id: given.id, status: "pending", discarded: true }, fresh: false }, firstSeen: [] };
+  }
   const { id, reference, source, claim, reason, mayBeRetry } = input;
   let label: Label = { id, position: input.position, reference, source, ...claim, ...(reason && { reason }) };
   let isNewest = input.untimed;

@@ -4,8 +4,6 @@ import { sql } from "kysely";
 import { flatMap, groupBy } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
 import { isShared, mark } from "../measure/lineage.js";
-import { timeAt } from "../measure/order.js";
-import { DAY } from "../measure/time.js";
 import { referencesOf } from "../measure/turn.js";
 import { type Db, inChunks, type LookupRow } from "./schema.js";
 import type { Workspace } from "./workspace.js";
@@ -29,8 +27,6 @@ export const KEY = {
   turn: (id: string): string => keyOf(`turn\t${id}`),
   /** Leads from an exchange to those of the subagents that it started. */
   child: (id: string): string => keyOf(`child\t${id}`),
-  /** Leads to the exchanges that failed on a day, given by its number. */
-  failed: (day: string): string => keyOf(`failed\t${day}`),
   conversation: (name: string): string => keyOf(`conversation\t${name}`),
 };
 
@@ -53,24 +49,12 @@ export function namesOf(exchange: Exchange): LookupRow[] {
 }
 
 /** The rows by which an erasure finds an exchange that no link leads to. */
-export function originsOf({ id, position, conversation, parent, failure }: Exchange): LookupRow[] {
+export function originsOf({ id, position, conversation, parent }: Exchange): LookupRow[] {
   const keys = [
     conversation !== undefined && KEY.conversation(conversation),
     parent !== undefined && KEY.child(parent),
-    failure !== undefined && KEY.failed(String(dayOf(position))),
   ];
   return keys.filter((key) => key !== false).map((key) => lookup(key, position, id));
-}
-
-function dayOf(position: number): number {
-  return Math.floor(timeAt(position) / DAY);
-}
-
-/** The ids of the failed exchanges between two positions, both included. */
-export async function failedBetween(db: Db, from: number, to: number): Promise<string[]> {
-  const days = Array.from({ length: dayOf(to) - dayOf(from) + 1 }, (_, index) => String(dayOf(from) + index));
-  const found = [...(await selectLookups(db, "failed", days, from)).values()].flat();
-  return found.filter(({ position }) => position <= to).map(({ target }) => target);
 }
 
 /** On PostgreSQL nothing stops a row from being there twice, so each must be new. */
@@ -110,11 +94,6 @@ export async function selectLookups(
 
 export function targetsOf(found: Map<string, Pick<LookupRow, "target">[]>): string[] {
   return flatMap([...found.values()], (rows) => rows.map(({ target }) => target));
-}
-
-/** Those of a conversation's exchanges that opened a turn, failed, or continued nothing when they came. */
-export async function exchangesOfConversation(db: Db, name: string): Promise<string[]> {
-  return targetsOf(await selectLookups(db, "conversation", [name]));
 }
 
 /** Deletes every row of these exchanges, which must be whole turns. Call it while those turns are still there. */

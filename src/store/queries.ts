@@ -12,6 +12,7 @@ import { type Db, type Tables } from "./schema.js";
 import { selectSearchFaults } from "./search-faults.js";
 import type { ReportSelection, Selection, TurnPage, TurnSelection } from "./store.js";
 import { newestTurns } from "./turn-rows.js";
+import { answerable } from "./upkeep/range.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
 const UNJOINED_LISTED = 100;
@@ -35,7 +36,9 @@ export async function selectTurns(workspace: Workspace, selection: TurnSelection
   return last ? { items, next: Buffer.from(`${last.position} ${last.id}`).toString("base64url") } : { items };
 }
 
-export async function selectReport(workspace: Workspace, selection: ReportSelection, top: number): Promise<Report> {
+export async function selectReport(workspace: Workspace, asked: ReportSelection, top: number): Promise<Report> {
+  const { range, pruned } = await answerable(workspace.db, asked);
+  const selection = { ...asked, ...range };
   const totals = [
     ...(await selectTotals(workspace.db, selection, true)),
     ...(await selectFaultTotals(workspace.db, selection)),
@@ -52,7 +55,7 @@ export async function selectReport(workspace: Workspace, selection: ReportSelect
   const faults = await selectSearchFaults(workspace, selection, totals);
   const sample = await selectSample(workspace, selection);
   const { precision = DEFAULT_PRECISION } = selection;
-  return buildReport({ totals, latest, labels, faults, sample, precision, top });
+  return buildReport({ totals, latest, labels, faults, sample, precision, top, pruned });
 }
 
 export async function selectUnjoined(db: Db, range: Pick<Selection, "from" | "to">): Promise<Report["labels"]> {

@@ -6,6 +6,7 @@ import { PACKED, unpackRows } from "./bodies.js";
 import { GRAINS, positionsOf, SECTION, selectCounts } from "./rollups.js";
 import { type Db } from "./schema.js";
 import type { Selection } from "./store.js";
+import { keptPart } from "./upkeep/range.js";
 import type { TurnRow } from "./workspace.js";
 
 /** A stretch of time and how many turns it holds. What is in it is read when a draw first lands there. */
@@ -22,7 +23,7 @@ interface Bucket {
  * to hour to minutes, so its cost does not grow with the store. `reviewed`: only turns that a reviewer has labelled.
  */
 export async function* randomTurns(db: Db, selection: Selection, reviewed: boolean): AsyncGenerator<string> {
-  const [from, to] = positionsOf(selection);
+  const [from, to] = positionsOf(await keptPart(db, selection));
   const slice = { probe: Number(selection.probes), agent: selection.agent };
   const counted = reviewed
     ? { names: ["labelSource"] as const, tail: (source: string) => source === "reviewer" }

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { type Audit, type Kind, poolOf } from "../measure/audit.js";
 import type { Draw, Sample } from "../measure/estimate.js";
+import type { Tally } from "../measure/tally.js";
 import { positionsOf, selectAuditedTotals } from "./rollups.js";
 import { type Db, decode } from "./schema.js";
 import type { Selection } from "./store.js";
@@ -11,17 +12,17 @@ export async function selectAudits(db: Db): Promise<Audit[]> {
   return rows.map(({ body }) => decode<Audit>(body));
 }
 
-/** The drawn turns of a selection, answered or not, the earliest audit's first. */
+/** The drawn turns of a selection, answered or not, the earliest audit's first. A pruned one has no row. */
 export async function selectDraws(
   workspace: Workspace,
   selection: Selection,
   loaded?: Audit[],
-): Promise<(Draw & { row: TurnRow })[]> {
+): Promise<(Draw & { position: number; row?: TurnRow })[]> {
   if (selection.probes) return [];
   const [from, to] = positionsOf(selection);
   const members = await workspace.db
     .selectFrom("toolsight_members")
-    .select(["turn_id as id", "position", "agent", "audit", "stratum"])
+    .select(["turn_id as id", "position", "agent", "audit", "stratum", "tally"])
     .where("stratum", "!=", sql.lit("known"))
     .where((eb) => eb.and({ agent: selection.agent }))
     .where("position", ">=", from)
@@ -35,7 +36,8 @@ export async function selectDraws(
   await workspace.turns.load(members.map(({ id }) => id));
   return members.flatMap((member) => {
     const row = workspace.turns.get(member.id);
-    return row?.tally ? [{ row, tally: row.tally, audit: member.audit, pool: poolOf(member, audits) }] : [];
+    const tally = member.tally ? decode<Tally>(member.tally) : row?.tally;
+    return tally ? [{ row, tally, position: member.position, audit: member.audit, pool: poolOf(member, audits) }] : [];
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Kysely } from "kysely";
+import type { Generated, Kysely } from "kysely";
 import type { Member } from "../measure/audit.js";
 import type { NoticeKind } from "../support/health.js";
 
@@ -61,7 +61,7 @@ export interface Tables {
   toolsight_migrations: { name: string };
   toolsight_settings: { name: string; value: string };
   toolsight_exchanges: { id: string; position: number; body: Uint8Array };
-  toolsight_labels: { id: string; position: number; digest: string; body: string };
+  toolsight_labels: { id: string; position: number; digest: string; body: string; reference: string };
   toolsight_catalogues: { id: string; body: string };
   toolsight_definitions: { hash: string; body: string };
   toolsight_lookups: LookupRow;
@@ -80,10 +80,15 @@ export interface Tables {
   toolsight_journal: { number: number; size: number; body: Uint8Array };
   toolsight_notices: NoticeRow;
   toolsight_audits: { number: number; body: string };
-  toolsight_members: MemberRow;
+  /** `tally` is empty until the turn is pruned. */
+  toolsight_members: MemberRow & { tally: Generated<string> };
   toolsight_tags: TagRow;
   /** `until` is in epoch milliseconds. */
   toolsight_claims: { shard: number; turn_id: string; reviewer: string; until: number };
+  /** `position` is that of the erasure. What goes by the token is turned away up to the position `until`. */
+  toolsight_tombstones: { token: string; position: number; until: number };
+  /** The start of the last day on which an exchange named the catalogue. */
+  toolsight_uses: { catalogue: string; position: number };
 }
 
 export const DERIVED_TABLES = [

@@ -6,6 +6,7 @@ import { commonest } from "../watch/overview.js";
 import { pagesByTime } from "./pages.js";
 import { newestBuckets, positionsOf } from "./rollups.js";
 import type { Selection } from "./store.js";
+import { keptPart } from "./upkeep/range.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
 const EMPTY_TURNS_SHOWN = 20;
@@ -59,7 +60,7 @@ async function latestWith(
   const { db } = workspace;
   const { agent, probes } = selection;
   const isSignal = ([name, subject]: Count): boolean => name === "signal" && subject === signal;
-  search: for await (const span of newestBuckets(db, selection, "signal", signal)) {
+  search: for await (const span of newestBuckets(db, await keptPart(db, selection), "signal", signal)) {
     for await (const page of pagesByTime<TurnRow>(db, "toolsight_turns", positionsOf(span), agent, TURNS_AT_ONCE)) {
       rows.push(...page.filter(({ tally }) => tally?.slice.probe === probes && tally.counts.some(isSignal)));
       if (rows.length >= limit) break search;

@@ -1,24 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Exchange } from "../measure/exchange.js";
 import type { Report } from "../measure/report.js";
 import { sumTotals } from "../measure/tally.js";
 import { withDeadline } from "../support/deadline.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
-import { recountInFull } from "./audits.js";
 import { finishCarrying } from "./carry-over.js";
 import { Database } from "./database.js";
-import { deriveFromExchanges, deriveFromLabels } from "./derive.js";
+import { deriveFromExchanges } from "./derive.js";
 import { CatalogueCache, insertCatalogues, insertExchanges } from "./facts.js";
 import { addLabel, addLabels, withdrawLabel } from "./labelling.js";
 import { describe, IN_MEMORY, isPostgres } from "./location.js";
 import { upsertNotices } from "./notices.js";
 import { selectOverview } from "./overview.js";
-import { pagesByTime } from "./pages.js";
 import { postgresEngine } from "./postgres.js";
 import { selectReport, selectTurns } from "./queries.js";
 import { recountStaleTurns } from "./recount.js";
-import { type Db, DERIVED_TABLES, type NoticeRow } from "./schema.js";
+import type { NoticeRow } from "./schema.js";
 import { isReadOnly, sqliteEngine } from "./sqlite.js";
 import type {
   Batch,
@@ -33,9 +30,14 @@ import type {
   Written,
 } from "./store.js";
 import { type RunTask, TASKS } from "./tasks.js";
+import { admitExchanges } from "./upkeep/admission.js";
+import { erase } from "./upkeep/erase.js";
+import type { Keeper } from "./upkeep/keeper.js";
+import { prune } from "./upkeep/prune.js";
+import { rebuild } from "./upkeep/rebuild.js";
+import type { Erased, EraseRequest, Pruned, PruneRequest, Rebuilt } from "./upkeep/upkeep.js";
 import { Workspace } from "./workspace.js";
 
-const REBUILD_BATCH = 1000;
 /** How long a report waits for older turns to be recounted, before it says that it lacks some. */
 const RECOUNT_WAIT_MS = 20_000;
 /** Between the steps of a recount, so that other processes get the lock. */
@@ -68,9 +70,10 @@ export class SqlStore implements Store {
     return this.#write(async (workspace) => {
       await insertCatalogues(workspace.db, catalogues);
       try {
-        const fresh = await insertExchanges(workspace, exchanges);
+        const { bodies, ...refusal } = await admitExchanges(workspace, exchanges);
+        const fresh = await insertExchanges(workspace, bodies);
         const firstSeen = sumTotals(await deriveFromExchanges(workspace, fresh));
-        return { result: fresh.length, fresh: fresh.map(({ id }) => id), firstSeen };
+        return { result: fresh.length, fresh: fresh.map(({ id }) => id), firstSeen, ...refusal };
       } catch (error) {
         throw isDataFault(error) ? new InvalidInputError(`an exchange cannot be stored: ${messageOf(error)}`) : error;
       }
@@ -121,19 +124,16 @@ export class SqlStore implements Store {
     return Promise.resolve();
   }
 
-  async rebuild(): Promise<void> {
-    const { database, shards } = await this.#opened();
-    await database.write(async (db) => {
-      const workspace = (): Workspace => new Workspace(db, shards, this.#catalogues);
-      for (const table of DERIVED_TABLES) await db.deleteFrom(table).execute();
-      for await (const page of pagesByTime<Exchange>(db, "toolsight_exchanges", [0, Number.MAX_SAFE_INTEGER])) {
-        await deriveFromExchanges(workspace(), page);
-      }
-      for await (const rows of pagesOf(db, "toolsight_labels")) {
-        await deriveFromLabels(workspace(), [...new Set(rows.map(({ id }) => id))]);
-      }
-      await recountInFull(workspace());
-    });
+  async prune(request: PruneRequest): Promise<Pruned> {
+    return prune(await this.#keeper(), request);
+  }
+
+  async erase(request: EraseRequest): Promise<Erased> {
+    return erase(await this.#keeper(), request);
+  }
+
+  rebuild(): Promise<Rebuilt> {
+    return this.#in("write", rebuild);
   }
 
   async close(): Promise<void> {
@@ -156,6 +156,12 @@ export class SqlStore implements Store {
       .catch(() => undefined)
       .finally(() => (this.#recounting = undefined));
     return this.#recounting;
+  }
+
+  async #keeper(): Promise<Keeper> {
+    const transact: Keeper["transact"] = (mode, work) =>
+      this.#closed ? Promise.reject(new Error("the store was closed meanwhile")) : this.#in(mode, work);
+    return { database: (await this.#opened()).database, transact };
   }
 
   #write<T>(work: (workspace: Workspace) => Promise<Written<T>>): Promise<Written<T>> {
@@ -198,12 +204,4 @@ async function connect(location: string, warnings: string[] = []): Promise<Opene
 function isDataFault(error: unknown): boolean {
   if (error instanceof TypeError || error instanceof RangeError) return true;
   return error instanceof Error && "code" in error && /^(?:22|54)\w{3}$/.test(String(error.code));
-}
-
-async function* pagesOf(db: Db, table: "toolsight_labels"): AsyncGenerator<{ id: string; body: string }[]> {
-  const page = db.selectFrom(table).select(["id", "body"]).orderBy("id").limit(REBUILD_BATCH);
-  for (let rows = await page.execute(); rows.length > 0; ) {
-    yield rows;
-    rows = await page.where("id", ">", rows.at(-1)?.id ?? "").execute();
-  }
 }

@@ -9,6 +9,7 @@ import type { Refused } from "../support/collector-protocol.js";
 import type { Overview } from "../watch/overview.js";
 import type { NoticeRow } from "./schema.js";
 import type { RunTask } from "./tasks.js";
+import type { Upkeep } from "./upkeep/upkeep.js";
 
 export interface Batch {
   /** Each an `Exchange` as JSON, which is what the store keeps and is cheap to pass between threads. */
@@ -50,6 +51,8 @@ export interface Receipt {
   notInCatalogue?: string[];
   /** The label has been withdrawn, and sending it again unchanged does not bring it back. */
   withdrawn?: true;
+  /** It was not stored and will never join: its conversation was erased, or it is dated in pruned time. */
+  discarded?: true;
 }
 
 export interface LabelResult {
@@ -117,7 +120,7 @@ export interface Written<T> {
 }
 
 /** All arguments and results can be cloned, so that a store can live in another thread. */
-export interface Store {
+export interface Store extends Upkeep {
   /** Resolves once the store is open, with anything that the user should be warned of. */
   open(): Promise<string[]>;
   /** The result is how many of the exchanges were new. */
@@ -134,10 +137,8 @@ export interface Store {
   run: RunTask;
   /** From now on a commit is on the disk before it is answered. For a collector, whose senders keep no copy. */
   syncCommits(): Promise<void>;
-  /** Throws away all that is derived, and derives it again from the facts. */
-  rebuild(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** What a running toolsight needs, and so what a collector can stand in for. */
-export type LiveStore = Omit<Store, "labels" | "rebuild" | "syncCommits"> & Partial<Pick<Store, "syncCommits">>;
+export type LiveStore = Omit<Store, "labels" | "syncCommits"> & Partial<Pick<Store, "syncCommits">>;

@@ -62,6 +62,8 @@ export function openStore(location: string): Store {
     overview: method("overview"),
     run,
     syncCommits: method("syncCommits"),
+    prune: method("prune"),
+    erase: method("erase"),
     rebuild: method("rebuild"),
     close: method("close"),
   };

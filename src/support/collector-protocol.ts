@@ -11,6 +11,12 @@ export const ROUTES = {
 
 export type Route = keyof typeof ROUTES;
 
+/** Prunes, erases or rebuilds. */
+export const UPKEEP_ROUTE = "/v1/collector/upkeep";
+
+/** Until it is done, send the same request again with this `id`. */
+export type UpkeepReply<T> = { id: string; done: false } | { id: string; done: true; result: T };
+
 export interface BatchReply {
   /** How many exchanges were new. */
   stored: number;

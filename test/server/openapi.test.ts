@@ -113,6 +113,9 @@ describe("/openapi.json", () => {
     await sight.turns({ limit: 3, from: Date.now() - DAY });
     const report = await sight.report({ top: 5, precision: 0.1 });
     await sight.metrics();
+    await sight.prune({ text: "0d", turns: "1d" });
+    await sight.erase(ids[4]);
+    await sight.rebuild();
     const browsers = sight.correctionToken(ids[0]);
     await sight.close();
     await close();

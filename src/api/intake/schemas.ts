@@ -99,6 +99,7 @@ export const exchange = z.object({
   follows: z.array(name).max(MAX_STEPS),
   marks: z.array(name).max(MAX_STEPS),
   context: z.enum(["held", "hidden"]).optional(),
+  inherited: z.object({ loaded: z.array(tool), hidden: z.boolean() }).optional(),
   catalogues: z.array(hash),
   version: name.optional(),
   order: name.optional(),

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, type Option } from "commander";
 import { DEFAULT_STORE } from "../../store/location.js";
 import { addAccessSettings } from "../access-settings.js";
+import { addRetentionSettings } from "../retention-settings.js";
 import type { CollectorFlags } from "../serve.js";
 import { numberSetting, portSetting, setting, storeSetting, traceUrlSetting } from "../settings.js";
 
@@ -29,6 +30,7 @@ export function addServe(program: Command): void {
         min: 0.1,
       }).default(8),
     );
+  addRetentionSettings(command);
   addAccessSettings(command, "any other address needs a write token and a read token").action(
     async (flags: CollectorFlags) => (await import("../serve.js")).serve(flags),
   );

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { SCHEMAS } from "../../api/input.js";
 import * as intake from "../../api/intake/schemas.js";
-import { ROUTES } from "../../support/collector-protocol.js";
+import { ROUTES, UPKEEP_ROUTE } from "../../support/collector-protocol.js";
 import { named } from "./parts.js";
 import * as replies from "./replies.js";
 import { overview, report } from "./report.js";
+import { upkeepJob, upkeepReply } from "./upkeep.js";
 
 export interface Operation {
   id: string;
@@ -130,6 +131,12 @@ export const OPERATIONS: Record<string, Operation> = {
     summary: "Either draw turns for the judge, or read one",
     body: intake.judging,
     replies: { 200: ["The draw, or what the judge is shown.", replies.judgeReply] },
+  },
+  [`POST ${UPKEEP_ROUTE}`]: {
+    id: "upkeep",
+    summary: "Prune, erase a conversation, or rebuild",
+    body: upkeepJob,
+    replies: { 200: ["The job's receipt, or after 5 s that it is not done yet.", upkeepReply] },
   },
   [`GET ${ROUTES.overview}`]: {
     id: "overview",

@@ -71,6 +71,7 @@ export const receipt = named(
     resolved: z.record(text, text).optional(),
     notInCatalogue: texts.optional(),
     withdrawn: flag,
+    discarded: flag,
   }),
 ) satisfies ReplyOf<"correct">;
 

@@ -64,7 +64,7 @@ export async function selectFigureSeries(
   const startOf = (time: number): number => Math.floor(time / axis.step) * axis.step;
   const totals = groupBy(buckets, ({ from }) => from);
   const drawn = audited ? await selectDraws(workspace, { ...selection, from: axis.from, to: axis.to }) : [];
-  const draws = groupBy(drawn, ({ row }) => startOf(timeAt(row.position)));
+  const draws = groupBy(drawn, ({ position }) => startOf(timeAt(position)));
 
   return [...new Set([...totals.keys(), ...draws.keys()])]
     .sort((a, b) => a - b)

@@ -1,7 +1,7 @@
 import { positionAt, timeAt } from "../../measure/order.js";
 import type { Report } from "../../measure/report.js";
 import type { Turn } from "../../measure/view.js";
-import { ROUTES } from "../../support/collector-protocol.js";
+import { ROUTES, UPKEEP_ROUTE, type UpkeepReply } from "../../support/collector-protocol.js";
 import { InvalidInputError } from "../../support/errors.js";
 import type { Overview } from "../../watch/overview.js";
 import type { NoticeRow } from "../schema.js";
@@ -17,6 +17,7 @@ import type {
   Written,
 } from "../store.js";
 import type { ArgumentOf, ResultOf, RunTask, TaskName } from "../tasks.js";
+import type { Erased, EraseRequest, Pruned, PruneRequest, Rebuilt } from "../upkeep/upkeep.js";
 import { sendBatch, sendNotices } from "./batches.js";
 import { Client } from "./client.js";
 
@@ -93,9 +94,30 @@ export class RemoteStore implements LiveStore {
     throw new InvalidInputError("this process sends to a collector, so open the collector's own page, at its /ui");
   };
 
+  prune({ retention, compact }: PruneRequest): Promise<Pruned> {
+    return this.#upkeep({ job: "prune", ...retention, compact });
+  }
+
+  erase({ reference, compact }: EraseRequest): Promise<Erased> {
+    return this.#upkeep({ job: "erase", reference, compact });
+  }
+
+  rebuild(): Promise<Rebuilt> {
+    return this.#upkeep({ job: "rebuild" });
+  }
+
   close(): Promise<void> {
     this.#client.close();
     return Promise.resolve();
+  }
+
+  /** A job outlasts any request, so the same one is asked for until it is done. */
+  async #upkeep<T>(job: object): Promise<T> {
+    const body = { ...job, id: crypto.randomUUID() };
+    for (;;) {
+      const reply = await this.#client.ask<UpkeepReply<T>>(UPKEEP_ROUTE, "done", body);
+      if (reply.done) return reply.result;
+    }
   }
 
   async #revise<T extends Receipt | WithdrawalReceipt>(id: string, body: object): Promise<Written<T>> {

@@ -33,7 +33,7 @@ export async function reviewQueues(workspace: Workspace, request: QueueRequest):
   const { db } = workspace;
   const draws = (await selectDraws(workspace, request))
     .filter(({ tally }) => awaitsAnswer(tally))
-    .map(({ row }) => row);
+    .flatMap(({ row }) => row ?? []);
   // To meet a draw among the guessed would give away that there is a guess.
   const blind = new Set(draws.filter(({ tags }) => tags?.includes(TAG.guessed)).map(({ id }) => id));
   const claims = await db

@@ -36,3 +36,9 @@ export async function answerable(db: Db, { from, to }: Range): Promise<Answerabl
   };
   return { range, pruned };
 }
+
+/** The part of a selection whose turns can be read one by one. */
+export async function keptPart<S extends Range>(db: Db, selection: S): Promise<S> {
+  const { turns } = await selectHorizons(db);
+  return { ...selection, from: Math.max(selection.from ?? 0, timeAt(turns)) };
+}
