@@ -21,20 +21,18 @@ export async function up(db: Kysely<unknown>, { bytes, rowsLiveInIndex, keyedTab
       .addColumn("body", bytes, (column) => column.notNull())
       .execute();
 
-  await run("drop index toolsight_exchanges_by_time");
   await run("alter table toolsight_exchanges rename to toolsight_former_exchanges");
-  await run("create index toolsight_former_by_time on toolsight_former_exchanges (position)");
   await run("insert into toolsight_settings values ('carrying', '')");
   for (const name of ["links", "placements", "references", "turns", "rollups"])
     await run(`drop table toolsight_${name}`);
   for (const name of ["tags", "label_states"]) await run(`delete from toolsight_${name}`);
   await run("create index toolsight_labels_by_reference on toolsight_label_states (reference)");
 
-  // The former table still has the usual name of this key.
+  // The former table still has the usual names of this key and this index.
   await run(`create table toolsight_exchanges (
     id text not null, position bigint not null, body ${bytes} not null,
     constraint toolsight_exchanges_by_id primary key (id))`);
-  await run("create index toolsight_exchanges_by_time on toolsight_exchanges (position)");
+  await run("create index toolsight_exchanges_by_position on toolsight_exchanges (position)");
 
   const turn = { position: "bigint", agent: "text", probe: "integer", outcome: "text" } as const;
   await packed("toolsight_turns", { shard: "integer", id: "text" }, turn);

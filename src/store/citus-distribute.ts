@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { messageOf } from "../support/errors.js";
-import { finishCarrying } from "./carry-over.js";
+import { Carrier } from "./carry-over.js";
 import {
   checkCluster,
   distributeTheRest,
@@ -33,7 +33,7 @@ export async function distribute(location: string, shards: number): Promise<Dist
     await using(Database.asItIs(await engine()), (database) => database.read(checkCluster));
     return await using(await Database.open(await engine()), async (database) => {
       // While the tables are local, where it is quicker.
-      await finishCarrying(database);
+      await (await Carrier.of(database)).finishWithin();
       const moved = await database.write(async (db) => {
         await raiseFences(db, shards);
         const tables = await distributeTheRest(db);

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Kysely } from "kysely";
-import { finishCarrying } from "./carry-over.js";
+import { Carrier } from "./carry-over.js";
 import { Database } from "./database.js";
 import { CatalogueCache } from "./facts.js";
 import { type Db, inChunks } from "./schema.js";
@@ -34,8 +34,9 @@ export async function readFormer<T>(
   try {
     copy = await Database.open(await sqliteEngine(join(folder, "copy.db"), []));
     await copy.write((db) => copyFacts(source.withTables<AnyTables>(), db.withTables<AnyTables>(), migrations));
-    const shards = await finishCarrying(copy);
-    return await copy.read((db) => work(new Workspace(db, shards, new CatalogueCache())));
+    const carrier = await Carrier.of(copy);
+    await carrier.finishWithin();
+    return await copy.read((db) => work(new Workspace(db, carrier.shards, new CatalogueCache())));
   } finally {
     await copy?.close();
     await rm(folder, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { sql } from "kysely";
-import { carryingFrom } from "./carry-over.js";
+import { carryingFrom, UNFINISHED } from "./carry-over.js";
 import { Database } from "./database.js";
 import { CatalogueCache } from "./facts.js";
 import { readFormer } from "./former-copy.js";
@@ -31,8 +31,7 @@ export async function inspect<T>(
       if (rows.length === 0) return undefined;
       const migrations = await migrationsIn(db);
       if (!migrations.has("0004-compact")) return readFormer(db, migrations, (copy) => work(copy, migrations));
-      if ((await carryingFrom(db)) !== undefined)
-        throw new Error("its upgrade is not finished; wait for it, or run toolsight report on it once");
+      if ((await carryingFrom(db)) !== undefined) throw new Error(UNFINISHED);
       return work(new Workspace(db, await selectShards(db), new CatalogueCache()), migrations);
     });
   } finally {

@@ -4,10 +4,11 @@ import { sumTotals } from "../measure/tally.js";
 import { withDeadline } from "../support/deadline.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
-import { finishCarrying } from "./carry-over.js";
+import { Carrier } from "./carry-over.js";
 import { Database } from "./database.js";
 import { deriveFromExchanges } from "./derive.js";
 import { CatalogueCache, insertCatalogues, insertExchanges } from "./facts.js";
+import { INTAKE_TASKS } from "./intake-tasks.js";
 import { addLabel, addLabels, withdrawLabel } from "./labelling.js";
 import { describe, IN_MEMORY, isPostgres } from "./location.js";
 import { upsertNotices } from "./notices.js";
@@ -42,10 +43,14 @@ import { Workspace } from "./workspace.js";
 const RECOUNT_WAIT_MS = 20_000;
 /** Between the steps of a recount, so that other processes get the lock. */
 const RECOUNT_PAUSE_MS = 20;
+/** How long opening waits for an earlier version's facts to be carried over. Then writes go ahead beside that. */
+const CARRY_AT_OPEN_MS = 5000;
+/** How long all that needs the whole store waits for it. Less than the library's own deadline, so as to say why. */
+const CARRY_WAIT_MS = 50_000;
 
 interface Opened {
   database: Database;
-  shards: number;
+  carrier: Carrier;
   warnings: string[];
 }
 
@@ -93,7 +98,7 @@ export class SqlStore implements Store {
   }
 
   note(rows: NoticeRow[]): Promise<void> {
-    return this.#in("write", ({ db }) => upsertNotices(db, rows));
+    return this.#atOnce("write", ({ db }) => upsertNotices(db, rows));
   }
 
   async report(selection: ReportSelection, top: number): Promise<Report> {
@@ -116,7 +121,8 @@ export class SqlStore implements Store {
     const task = TASKS[name];
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the name ties the argument to the result
     const run = task.run as (workspace: Workspace, given: typeof argument) => Promise<never>;
-    return this.#in(task.mode, (workspace) => run(workspace, argument));
+    const work = (workspace: Workspace): Promise<never> => run(workspace, argument);
+    return name in INTAKE_TASKS ? this.#atOnce(task.mode, work) : this.#in(task.mode, work);
   };
 
   syncCommits(): Promise<void> {
@@ -139,6 +145,7 @@ export class SqlStore implements Store {
   async close(): Promise<void> {
     this.#closed = true;
     const opened = await this.#opening?.catch(() => undefined);
+    await opened?.carrier.stop();
     await this.#recounting;
     await opened?.database.close();
   }
@@ -165,13 +172,21 @@ export class SqlStore implements Store {
   }
 
   #write<T>(work: (workspace: Workspace) => Promise<Written<T>>): Promise<Written<T>> {
-    return this.#in("write", async (workspace) => ({ ...(await work(workspace)), verdicts: workspace.verdicts }));
+    return this.#atOnce("write", async (workspace) => ({ ...(await work(workspace)), verdicts: workspace.verdicts }));
   }
 
   async #in<T>(mode: "read" | "write", work: (workspace: Workspace) => Promise<T>): Promise<T> {
-    const { database, shards } = await this.#opened();
+    await (await this.#opened()).carrier.finishWithin(CARRY_WAIT_MS);
+    return this.#atOnce(mode, work);
+  }
+
+  /** For new facts. They can come in any order, and so need not wait for the older ones to be carried over. */
+  async #atOnce<T>(mode: "read" | "write", work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const { database, carrier } = await this.#opened();
+    // It may have stopped at a failure.
+    carrier.finish().catch(() => undefined);
     if (this.#syncs && mode === "write") await database.syncCommits();
-    return database[mode]((db) => work(new Workspace(db, shards, this.#catalogues)));
+    return database[mode]((db) => work(new Workspace(db, carrier.shards, this.#catalogues)));
   }
 
   #opened(): Promise<Opened> {
@@ -193,7 +208,12 @@ async function connect(location: string, warnings: string[] = []): Promise<Opene
   try {
     const engine = isPostgres(location) ? await postgresEngine(location) : await sqliteEngine(location, warnings);
     const database = await Database.open(engine);
-    return { database, shards: await finishCarrying(database), warnings };
+    const carrier = await Carrier.of(database).catch(async (error: unknown) => {
+      await database.close();
+      throw error;
+    });
+    await carrier.finishWithin(CARRY_AT_OPEN_MS).catch(() => undefined);
+    return { database, carrier, warnings };
   } catch (error) {
     if (isPostgres(location) || location === IN_MEMORY || !isReadOnly(error)) throw error;
     return connect(IN_MEMORY, [`${location} cannot be written, so data is kept in memory only (${messageOf(error)})`]);

@@ -67,7 +67,7 @@ describe.each(STORES)("a store that 0.1.0 wrote on $name", ({ create }) => {
   it("is carried over by two processes at once, to just what a rebuild gives, and moves no counter", async () => {
     const store = await releasedStore(await create());
     const sights = [newSight({ store }), newSight({ store })];
-    await Promise.all(sights.map((sight) => sight.ready()));
+    await Promise.all(sights.map((sight) => sight.report()));
     for (const sight of sights) expect(sample(await sight.metrics(), "toolsight_turns_total")).toBe(0);
     expect((await asItIs(store)).turns).toBe(2);
     await expectAsRebuilt(store);
@@ -78,6 +78,22 @@ describe.each(STORES)("a store that 0.1.0 wrote on $name", ({ create }) => {
     await behindItsBack(store, (_run, db, engine) => migrate(db, engine));
     await expect(asItIs(store)).rejects.toThrow(/upgrade is not finished/);
     expect(await newSight({ store }).report()).toMatchObject(JSON.parse(fixture("0.1.0-report.jsonl")));
+  });
+
+  it("takes calls and labels while its upgrade is stuck, gives no report of a part, and ends whole", async () => {
+    const store = await releasedStore(await create());
+    await behindItsBack(store, (_run, db, engine) => migrate(db, engine));
+    await query(store, "insert into toolsight_former_exchanges values ('broken', 0, '{')");
+    const sight = newSight({ store });
+    await turn(sight, { tools, searches: [["fax"]], calls: ["fax"] });
+    await sight.flush();
+    const [{ id }] = await query(store, "select id from toolsight_turns");
+    expect(await sight.confirm(id)).toMatchObject({ status: "joined" });
+    await expect(sight.report()).rejects.toThrow(/upgrade failed: .*JSON/);
+
+    await query(store, "delete from toolsight_former_exchanges where id = 'broken'");
+    await expect.poll(() => sight.report()).toMatchObject({ turns: 3, labelled: { turns: 2 } });
+    await expectAsRebuilt(store);
   });
 
   it("fails the earlier version's writes of links, references and rollups, of which its every write has one", async () => {
@@ -103,7 +119,7 @@ describe.each(STORES)("turns that earlier definitions tallied on $name", ({ crea
   it("are recounted with nobody asking, by two processes at once, to just what a rebuild gives", async () => {
     const store = await releasedStore(await create());
     const first = newSight({ store });
-    await first.ready();
+    await first.report();
     await first.close();
     await makeStale(store);
     expect((await asItIs(store)).searchFaults.turnsToRecount).toBe(2);
