@@ -1,5 +1,6 @@
 import { mcpToolOf, nameOf } from "../providers/identity.js";
 import { isObject, type Json, object, objects, parse, string, stringify, textOf } from "../providers/json.js";
+import { copyOf } from "../providers/json-text.js";
 import type { ReportedCall } from "../providers/reported.js";
 import type { RecorderParts } from "./recorder.js";
 
@@ -107,6 +108,5 @@ function callOn(client: object, name: string): unknown {
 /** Only a search's result is read. Of any other, it matters only whether it is empty or an error. */
 function outcomeOf({ content, structuredContent, isError }: Json, limit: number): ReportedCall["result"] {
   const text = textOf(content) || (stringify(structuredContent) ?? (objects(content).length > 0 ? "media" : ""));
-  // A copy, since a slice keeps the whole of its source alive.
-  return { content: Buffer.from(text.slice(0, limit)).toString(), error: isError === true ? "error" : undefined };
+  return { content: copyOf(text.slice(0, limit)), error: isError === true ? "error" : undefined };
 }

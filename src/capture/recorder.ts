@@ -51,13 +51,17 @@ export interface Recording {
   discard(): void;
 }
 
-/** A call that has begun and not ended. */
-interface Open {
+/** What is known of a call as it begins. */
+interface Start {
   route: Route;
   scope: Scope;
   trace: ActiveTrace;
   position: number;
   times: Times;
+}
+
+/** A call that has begun and not ended. */
+interface Open extends Start {
   body: BodyReader;
   characters: number;
   held: number;
@@ -106,40 +110,20 @@ export class Recorder {
   begin(route: Route): Recording {
     const { scopes, clock } = this.#parts;
     const number = this.#count++;
-    const [scope, trace, position] = [scopes.current, activeTrace(), clock()];
     const times: Times = { began: performance.now() };
+    const start: Start = { route, scope: scopes.current, trace: activeTrace(), position: clock(), times };
     // A span that waited might miss the host's last export.
     const unhurried = !isTracing();
     const later = (step: (call: Open) => unknown): void =>
       this.#backlog.add(() => this.#advance(number, step), 0, unhurried);
-    const open = (): void => {
-      const body = new BodyReader(route.reader);
-      this.#open.set(number, { route, scope, trace, position, times, body, characters: 0, held: 0 });
-      this.#expire(timeAt(position));
-    };
-    let block: Block | undefined;
-    let { inners } = scope;
-    this.#backlog.add(open, 0, unhurried);
+    this.#backlog.add(() => this.#start(number, start), 0, unhurried);
     return {
-      request: (text) => {
-        const request: Arriving = {};
-        if (text !== undefined) {
-          request.parsing = this.#parse(route, text, request);
-          this.#parsing.add(request.parsing, text.length);
-        }
-        this.#backlog.add(this.#ask(number, request), 0, unhurried);
-      },
+      request: (text) => this.#backlog.add(this.#ask(number, this.#parseAhead(route, text)), 0, unhurried),
       headers: (get) => {
         const id = route.reader.idHeader && get(route.reader.idHeader);
         if (id) later((call) => (call.id = id));
       },
-      data: (chunk) => {
-        const bytes = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
-        if (!unhurried) times.lastChunk = performance.now();
-        // A block is read in the place of its first chunk, and a scope begun since must not find the reply complete.
-        if (inners !== scope.inners) [block, inners] = [undefined, scope.inners];
-        if (bytes.length > 0 && !block?.add(bytes)) block = this.#gather(number, new Block(bytes, block));
-      },
+      data: this.#gatherer(number, start.scope, unhurried ? undefined : times),
       end: (failure) => {
         later((call) => (call.ending ??= { failure }));
         // A reply that came at once leaves us the last to hold the request. V8 collects when the loop turns, and a
@@ -159,8 +143,26 @@ export class Recorder {
     this.#expire(timeAt(this.#parts.clock()));
   }
 
+  #start(number: number, { route, scope, trace, position, times }: Start): void {
+    const body = new BodyReader(route.reader);
+    this.#open.set(number, { route, scope, trace, position, times, body, characters: 0, held: 0 });
+    this.#expire(timeAt(position));
+  }
+
   /** For speed, chunks are read many at a time, along with the next other work, such as the response's end. */
-  #gather(number: number, block: Block): Block {
+  #gatherer(number: number, scope: Scope, times: Times | undefined): Recording["data"] {
+    let block: Block | undefined;
+    let { inners } = scope;
+    return (chunk) => {
+      const bytes = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+      if (times) times.lastChunk = performance.now();
+      // A block is read in the place of its first chunk, and a scope begun since must not find the reply complete.
+      if (inners !== scope.inners) [block, inners] = [undefined, scope.inners];
+      if (bytes.length > 0 && !block?.add(bytes)) block = this.#readLater(number, new Block(bytes, block));
+    };
+  }
+
+  #readLater(number: number, block: Block): Block {
     const read = (): void => {
       const bytes = block.take();
       this.#advance(number, (call) => this.#read(number, call, bytes));
@@ -178,6 +180,14 @@ export class Recorder {
     } catch (error) {
       this.#drop(number, "internal_error", error);
     }
+  }
+
+  #parseAhead(route: Route, text: string | undefined): Arriving {
+    const request: Arriving = {};
+    if (text === undefined) return request;
+    request.parsing = this.#parse(route, text, request);
+    this.#parsing.add(request.parsing, text.length);
+    return request;
   }
 
   *#parse(route: Route, text: string, request: Arriving): Work<void> {

@@ -30,6 +30,8 @@ export class Recent<T> implements Iterable<T> {
 
 /** A map that forgets its oldest entry when full. */
 export class RecentMap<K, V> extends Map<K, V> {
+  /** Kept as in `Recent`. */
+  #oldest: Iterator<K> | undefined;
   readonly #limit: number;
 
   constructor(limit: number) {
@@ -40,9 +42,14 @@ export class RecentMap<K, V> extends Map<K, V> {
   override set(key: K, value: V): this {
     this.delete(key);
     super.set(key, value);
-    const oldest = this.size > this.#limit ? this.keys().next().value : undefined;
-    if (oldest !== undefined) this.delete(oldest);
+    if (this.size > this.#limit) super.delete((this.#oldest ??= this.keys()).next().value);
     return this;
+  }
+
+  override delete(key: K): boolean {
+    const had = super.delete(key);
+    if (had) this.#oldest = undefined;
+    return had;
   }
 
   remember(key: K, work: () => V): V {

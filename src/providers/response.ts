@@ -21,10 +21,16 @@ export interface Observation {
 
 /** It keeps its minted id, so that every attempt counts and none takes the place of a retry that succeeds. */
 export function failed({ exchange, dangling }: Asked, failure: string, usage: Usage = NO_USAGE): Observation {
-  const { id, position, api, model, agent, probe } = exchange;
+  return failedCall(exchange, { failure, dangling: failure === "http_400" ? dangling : undefined, usage });
+}
+
+/** Of a call that failed, only who made it and the cause are kept. */
+export function failedCall(
+  { id, position, api, model, agent, probe }: Pick<Exchange, "id" | "position" | "api" | "model" | "agent" | "probe">,
+  cause: Pick<Exchange, "failure" | "dangling" | "usage">,
+): Observation {
   const nothing = { opens: false, follows: [], marks: [], catalogues: [], results: [], steps: [] };
-  const cause = { failure, dangling: failure === "http_400" ? dangling : undefined };
-  return { exchange: { ...nothing, id, position, api, model, agent, probe, ...cause, usage }, lists: [] };
+  return { exchange: { ...nothing, id, position, api, model, agent, probe, ...cause }, lists: [] };
 }
 
 /** The output of a background response continues the exchange that queued it. A poll with no news is nothing. */

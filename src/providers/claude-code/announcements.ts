@@ -1,6 +1,6 @@
 import { type Json, object, objects, string, textOf } from "../json.js";
+import { RecentMap } from "../recent.js";
 import { type Inventory, namesIn, PLACEHOLDER, SEARCH_TOOLS, SEARCHING } from "./inventory.js";
-import { Latest } from "./latest.js";
 import { deferredIn, LIST } from "./reminders.js";
 
 const MAX_SHAPES = 32;
@@ -10,8 +10,8 @@ const MAX_GONE = 1000;
 /** What a transcript says of an agent's tools. Each version of Claude Code says more than the one before. */
 export class Announcements {
   /** The tools that each shape of request has at hand. */
-  readonly #shapes = new Latest<unknown, string[]>(MAX_SHAPES);
-  readonly #requests = new Latest<unknown, string[] | undefined>(MAX_REQUESTS);
+  readonly #shapes = new RecentMap<unknown, string[]>(MAX_SHAPES);
+  readonly #requests = new RecentMap<unknown, string[] | undefined>(MAX_REQUESTS);
 
   /** Reads a line that is no part of the conversation. */
   note(line: Json): void {

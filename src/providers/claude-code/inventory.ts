@@ -1,8 +1,8 @@
 import { digest, nameOf } from "../identity.js";
 import { array } from "../json.js";
 import type { Offer } from "../reader.js";
+import { RecentMap } from "../recent.js";
 import { ToolList } from "../tool-list.js";
-import { Latest } from "./latest.js";
 
 /** `MCPSearch` is what early versions called it. */
 export const SEARCH_TOOLS: readonly string[] = ["ToolSearch", "MCPSearch"];
@@ -47,7 +47,7 @@ export interface Listed {
 const MAX_LISTS = 16;
 const byInventory = new WeakMap<Inventory, Listed>();
 /** Most sessions of one user have the same tools. */
-const byContent = new Latest<string, Listed>(MAX_LISTS);
+const byContent = new RecentMap<string, Listed>(MAX_LISTS);
 
 export function isSearch(tool: { name: string } | undefined): boolean {
   return tool !== undefined && SEARCH_TOOLS.includes(tool.name);

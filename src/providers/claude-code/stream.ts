@@ -3,12 +3,11 @@ import { anthropicMessages } from "../anthropic.js";
 import { nameOf, referenceOf } from "../identity.js";
 import { count, type Json, object, string } from "../json.js";
 import type { Memory } from "../memory.js";
-import { Recent } from "../recent.js";
+import { Recent, RecentMap } from "../recent.js";
 import type { Observation } from "../response.js";
 import { Deferral } from "./deferral.js";
 import { isSynthetic, retryCause } from "./failure.js";
 import { namesIn } from "./inventory.js";
-import { Latest } from "./latest.js";
 import type { Past } from "./reply.js";
 import { holdsResults, speechOf, wordsOf } from "./speech.js";
 import { Thread, type ThreadOptions } from "./thread.js";
@@ -18,7 +17,7 @@ const MAX_SUBAGENTS = 256;
 const MAX_PROMPTS = 64;
 
 /** How this process last saw each session end: a resumed query does not say that it is one. */
-const sessions = new WeakMap<Memory, Latest<string, "replied" | "compacted">>();
+const sessions = new WeakMap<Memory, RecentMap<string, "replied" | "compacted">>();
 
 export interface StreamOptions {
   memory: Memory;
@@ -32,7 +31,7 @@ export interface StreamOptions {
 export class MessageStream {
   readonly #setup: StreamOptions;
   readonly #deferral: Deferral;
-  readonly #sessions: Latest<string, "replied" | "compacted">;
+  readonly #sessions: RecentMap<string, "replied" | "compacted">;
   readonly #main: Thread;
   /** By the id of the call that started each. */
   readonly #subagents = new Map<string, Thread>();
@@ -53,7 +52,7 @@ export class MessageStream {
     const { memory, options } = setup;
     this.#setup = setup;
     this.#deferral = new Deferral(options);
-    this.#sessions = sessions.get(memory) ?? new Latest(MAX_SESSIONS);
+    this.#sessions = sessions.get(memory) ?? new RecentMap(MAX_SESSIONS);
     sessions.set(memory, this.#sessions);
     this.#main = this.#thread({}, undefined);
   }

@@ -1,4 +1,4 @@
-import type { Exchange, Origin, ResultStep, Step, Usage } from "../../measure/exchange.js";
+import type { Origin, ResultStep, Step, Usage } from "../../measure/exchange.js";
 import { toolId } from "../../measure/tool.js";
 import { anthropicMessages } from "../anthropic.js";
 import type { StepContext } from "../context.js";
@@ -8,6 +8,7 @@ import type { Memory } from "../memory.js";
 import { type CallItem, type Item, isAction, NO_USAGE, type ResultItem } from "../reader.js";
 import { offersOf } from "../request.js";
 import type { Observation } from "../response.js";
+import { failedCall } from "../response.js";
 import { latestResults, stepsOf } from "../steps.js";
 import { mentionsIn } from "../wording/mentions.js";
 import { saidIn, type Talk, UNSEEN, withMessage, withReply } from "../wording/talk.js";
@@ -148,20 +149,9 @@ export class Thread {
   /** Without an id of its own, an attempt is numbered from the last reply, alike in the stream and the transcript. */
   fail(failure: string, position: number, id?: string, model = this.#reply?.model): void {
     const { name, origin, emit } = this.#options;
-    const { agent, probe } = origin();
-    const nothing = { opens: false, follows: [], marks: [], catalogues: [], results: [], steps: [], usage: NO_USAGE };
     id ??= `${this.past.previous?.id ?? name ?? this.past.session}:retry:${this.#failures++}`;
-    const exchange: Exchange = {
-      ...nothing,
-      id,
-      position,
-      api: anthropicMessages.api,
-      model: model ?? "unknown",
-      agent,
-      probe,
-      failure,
-    };
-    emit({ exchange, lists: [] }, position);
+    const call = { ...origin(), id, position, api: anthropicMessages.api, model: model ?? "unknown" };
+    emit(failedCall(call, { failure, usage: NO_USAGE }), position);
   }
 
   /** Emits what is held, with the results so far. Calls that the reply makes later go in an exchange of their own. */

@@ -3,12 +3,11 @@ import { END_OF_TIME, positionAt } from "../../measure/order.js";
 import { nameOf, referenceOf } from "../identity.js";
 import { isObject, type Json, object, objects, string } from "../json.js";
 import type { Memory } from "../memory.js";
-import { Recent } from "../recent.js";
+import { Recent, RecentMap } from "../recent.js";
 import type { Observation } from "../response.js";
 import { Announcements } from "./announcements.js";
 import { retryCause } from "./failure.js";
 import { isSearch, NOTHING_KNOWN, namesIn, SEARCHING } from "./inventory.js";
-import { Latest } from "./latest.js";
 import type { Past } from "./reply.js";
 import { holdsResults, speechOf, wordsOf } from "./speech.js";
 import { Thread } from "./thread.js";
@@ -26,7 +25,7 @@ const PREAMBLE = new Map<unknown, string>([
 ]);
 
 /** The reply that started each subagent, which only the session's file says. */
-const starters = new WeakMap<Memory, Latest<string, string>>();
+const starters = new WeakMap<Memory, RecentMap<string, string>>();
 
 export function isTranscriptLine(line: Json): boolean {
   if (string(line.type) === undefined) return false;
@@ -39,10 +38,10 @@ export function isTranscriptLine(line: Json): boolean {
 export class Transcript {
   readonly #memory: Memory;
   readonly #origin: Origin;
-  readonly #starters: Latest<string, string>;
+  readonly #starters: RecentMap<string, string>;
   readonly #threads = new Map<string, Thread>();
   /** Where each recent line left its thread. */
-  readonly #lines = new Latest<string, { key: string; past: Past }>(MAX_LINES);
+  readonly #lines = new RecentMap<string, { key: string; past: Past }>(MAX_LINES);
   readonly #announcements = new Announcements();
   readonly #warmUps = new Recent<unknown>(MAX_THREADS);
   #session: string | undefined;
@@ -59,7 +58,7 @@ export class Transcript {
     this.#position = positionAt(undated);
     this.#memory = memory;
     this.#origin = origin;
-    this.#starters = starters.get(memory) ?? new Latest(MAX_SUBAGENTS);
+    this.#starters = starters.get(memory) ?? new RecentMap(MAX_SUBAGENTS);
     starters.set(memory, this.#starters);
   }
 
