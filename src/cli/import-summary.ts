@@ -18,6 +18,8 @@ const NOTES: [Note, noun: string, text: string][] = [
   ["notInCatalogue", "label", "with an expected tool that the turn's catalogue lacks: check the spelling."],
   ["unscored", "label", "on a partial or forced turn: in no rate."],
   ["withdrawn", "label", "withdrawn earlier: still withdrawn. To bring one back, give it a later `at`."],
+  ["tooOld", "call", "from a time that the store has pruned: left out. Import those into a new store."],
+  ["discarded", "label", "of an erased conversation, or dated in pruned time: left out."],
 ];
 
 /** What was skipped, did not join or is in doubt, as `file:line: reason`, which editors can follow. */

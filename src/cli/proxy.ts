@@ -10,10 +10,11 @@ import { TOKEN_HEADER } from "../support/token.js";
 import { type AccessFlags, servingOf } from "./access.js";
 import { type CaptureFlags, captureOptions } from "./capture-settings.js";
 import { withParts } from "./open.js";
+import { type RetentionFlags, retentionOf } from "./retention-settings.js";
 import { onPort, untilStopped } from "./serve.js";
 import { type TokenFlags, tokenOf } from "./token.js";
 
-export interface ProxyFlags extends AccessFlags, CaptureFlags, TokenFlags {
+export interface ProxyFlags extends RetentionFlags, AccessFlags, CaptureFlags, TokenFlags {
   store: string;
   port: number;
   traceUrl?: string;
@@ -35,7 +36,8 @@ export async function proxy(flags: ProxyFlags): Promise<void> {
   enableTraceContext();
 
   await withParts(
-    (onWarning) => assembleParts({ ...options, store, spool, onWarning }, { proxied: true }),
+    (onWarning) =>
+      assembleParts({ ...options, store, spool, retention: retentionOf(flags), onWarning }, { proxied: true }),
     async (parts) => {
       const serving = { ...access, upstreams, port, traceUrl };
       const listener = await onPort(port, startProxy(parts, serving));

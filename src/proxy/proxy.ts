@@ -99,7 +99,7 @@ export function servesPage({ host = LOOPBACK, tokens, upstreams }: ProxyOptions)
 }
 
 function ownRoutes({ sight }: Recorders, options: ProxyOptions, access: Access | undefined): Hono {
-  const api = servesPage(options) ? createApp(sight, options) : guarded(createApi(sight), access);
+  const api = servesPage(options) ? createApp(sight, options) : guarded(createApi(sight, access !== undefined), access);
   if (access || isLoopback(options.host ?? LOOPBACK)) return api;
   const shut = new Hono();
   for (const { method, path } of api.routes) {

@@ -3,6 +3,7 @@ import { serviceOf } from "../api/inside.js";
 import type { Toolsight } from "../api/toolsight.js";
 import { type Json } from "../providers/json.js";
 import { CollectorCounts } from "../support/collector-counts.js";
+import { UPKEEP_ROUTE } from "../support/collector-protocol.js";
 import { withDeadline } from "../support/deadline.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import { statusOf } from "../support/http.js";
@@ -11,6 +12,7 @@ import { admission } from "./admission.js";
 import { bodyOf } from "./body.js";
 import { addCollector } from "./collector.js";
 import { refusalOf } from "./refusals.js";
+import { refuseUpkeep, upkeepRoute } from "./upkeep.js";
 
 const PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 const OPEN_METRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -19,7 +21,7 @@ const READY_MS = 3000;
 /** The least to wait. The library's senders back off further by themselves. */
 const RETRY_AFTER = { "retry-after": "1" };
 
-export function createApi(sight: Toolsight): Hono {
+export function createApi(sight: Toolsight, servesUpkeep: boolean): Hono {
   const app = new Hono();
   const service = serviceOf(sight);
   const counts = service?.counts ?? new CollectorCounts();
@@ -69,6 +71,7 @@ export function createApi(sight: Toolsight): Hono {
   });
   addCorrections(app, sight, admit);
   addCollector(app, sight, admit);
+  app.post(UPKEEP_ROUTE, admit, servesUpkeep ? upkeepRoute(sight) : refuseUpkeep);
 
   app.onError((error, c) => {
     const status = statusOf(error);

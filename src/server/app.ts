@@ -9,6 +9,8 @@ import { addPage } from "./page.js";
 export interface AppOptions extends AccessOptions {
   /** Where a turn's trace can be seen, such as `https://jaeger.example.com/trace/{traceId}`. Default: no links. */
   traceUrl?: string;
+  /** Whether the route that prunes, erases and rebuilds is on. Default: only with `tokens`, for the admin token. */
+  upkeep?: boolean;
 }
 
 /**
@@ -19,7 +21,7 @@ export interface AppOptions extends AccessOptions {
  */
 export function createApp(sight: Toolsight, options: AppOptions = {}): Hono {
   const access = readAccess(options);
-  const app = createApi(sight);
+  const app = createApi(sight, options.upkeep ?? access !== undefined);
   const servePage = addPage(app, sight, options.traceUrl);
   if (access) addLogin(app, access.keyring, servePage);
   return guarded(app, access);

@@ -2,9 +2,8 @@ import type { Context, Hono, MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { insideOf } from "../api/inside.js";
 import type { Toolsight } from "../api/toolsight.js";
-import { ROUTES, type Route, UPKEEP_ROUTE } from "../support/collector-protocol.js";
+import { ROUTES, type Route } from "../support/collector-protocol.js";
 import { bodyOf } from "./body.js";
-import { upkeepRoute } from "./upkeep.js";
 
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
 
@@ -24,6 +23,5 @@ export function addCollector(app: Hono, sight: Toolsight, admit: MiddlewareHandl
   app.post(ROUTES.catalogues, admit, async (c) => c.json(await answer(c, "catalogues")));
   app.post(ROUTES.revisions, admit, async (c) => c.json(await answer(c, "revisions")));
   app.post(ROUTES.judge, admit, async (c) => c.json(await answer(c, "judge")));
-  app.post(UPKEEP_ROUTE, admit, upkeepRoute(sight));
   app.get(ROUTES.overview, admit, async (c) => c.json(await answer(c, "overview")));
 }

@@ -15,6 +15,13 @@ const KEEP_MS = 60_000;
 const MAX_RUNNING = 16;
 const MAX_ID = 64;
 
+/** A host's own checks were made for routes that delete nothing, so an upgrade must not put this one behind them. */
+export function refuseUpkeep(): never {
+  throw new HTTPException(403, {
+    message: "this server does not prune, erase or rebuild; give it an admin token, or work on its store directly",
+  });
+}
+
 /** Starts a job, or finds it by its id, and answers when it is done or has run for a while. */
 export function upkeepRoute(sight: UpkeepMethods): (c: Context) => Promise<Response> {
   const jobs = new Map<string, Promise<object>>();

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { sql } from "kysely";
 import { flatMap, groupBy } from "../measure/collections.js";
 import type { Exchange } from "../measure/exchange.js";
-import { isShared, mark } from "../measure/lineage.js";
+import { isShared, latestFor, mark } from "../measure/lineage.js";
 import { referencesOf } from "../measure/turn.js";
 import { type Db, inChunks, type LookupRow } from "./schema.js";
 import type { Workspace } from "./workspace.js";
@@ -100,20 +100,34 @@ export function targetsOf(found: Map<string, Pick<LookupRow, "target">[]>): stri
 export async function deleteLookupsOf({ db, placements }: Workspace, exchanges: Exchange[]): Promise<void> {
   await placements.load(exchanges.map(({ id }) => id));
   const rows = flatMap(exchanges, (exchange) => {
-    const { id, follows, opens } = exchange;
+    const { id, position, follows, opens } = exchange;
     const { previous_id = "", turn_id = id } = placements.get(id) ?? {};
-    const keys = [
-      ...[...namesOf(exchange), ...originsOf(exchange)].map(({ key }) => key),
-      ...follows.map(KEY.seek),
-      ...(opens && previous_id !== "" ? [KEY.next(previous_id)] : []),
+    return [
+      ...namesOf(exchange),
+      ...originsOf(exchange),
+      ...follows.map((token) => lookup(KEY.seek(token), latestFor(exchange, token), id)),
+      ...(opens && previous_id !== "" ? [lookup(KEY.next(previous_id), position, id)] : []),
+      ...(turn_id === id ? [] : [lookup(KEY.turn(id), 0, turn_id)]),
     ];
-    return [...keys.map((key) => ({ key, target: id })), { key: KEY.turn(id), target: turn_id }];
   });
-  await inChunks(rows, (chunk) =>
-    db
-      .deleteFrom("toolsight_lookups")
-      .where("key", "in", [...new Set(chunk.map(({ key }) => key))])
-      .where("target", "in", [...new Set(chunk.map(({ target }) => target))])
-      .execute(),
-  );
+  // By position too, since the key of a common greeting has a row for each conversation that the store holds.
+  const isTimed = ({ position }: LookupRow): boolean => position > 0 && position < Number.MAX_SAFE_INTEGER;
+  for (const some of groupBy(rows, isTimed).values()) {
+    await inChunks(some, (chunk) =>
+      db
+        .deleteFrom("toolsight_lookups")
+        .where("key", "in", [...new Set(chunk.map(({ key }) => key))])
+        .where("position", ">=", Math.min(...chunk.map(({ position }) => position)))
+        .where("position", "<=", Math.max(...chunk.map(({ position }) => position)))
+        .where("target", "in", [...new Set(chunk.map(({ target }) => target))])
+        .execute(),
+    );
+  }
+}
+
+/** The latest few bearers of a shared mark, which may have any number, up to a position. */
+export async function latestBearers(db: Db, token: string, limit: number, to: number): Promise<string[]> {
+  const all = db.selectFrom("toolsight_lookups").select("target").where("key", "=", KEY.mark(token));
+  const rows = await all.where("position", "<=", to).orderBy("position", "desc").limit(limit).execute();
+  return rows.map(({ target }) => target);
 }

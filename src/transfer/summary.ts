@@ -4,7 +4,16 @@ const MAX_LISTED = 1000;
 
 /** What an import had to assume, or thinks worth a second look. */
 export type Note =
-  "untimed" | "noZone" | "noRequest" | "textNotAdded" | "thumbsDown" | "notInCatalogue" | "unscored" | "withdrawn";
+  | "untimed"
+  | "noZone"
+  | "noRequest"
+  | "textNotAdded"
+  | "thumbsDown"
+  | "notInCatalogue"
+  | "unscored"
+  | "withdrawn"
+  | "tooOld"
+  | "discarded";
 
 export interface Remark extends Place {
   file: string;
@@ -35,7 +44,7 @@ export class Summary {
   /** Labels that count, though perhaps not as they were meant. */
   readonly doubtful = new Remarks();
 
-  note(note: Note): void {
-    this.notes[note] = (this.notes[note] ?? 0) + 1;
+  note(note: Note, count = 1): void {
+    this.notes[note] = (this.notes[note] ?? 0) + count;
   }
 }

@@ -65,7 +65,8 @@ export class Writer {
 
   async #send(batch: Batch): Promise<void> {
     try {
-      const { result } = await this.#store.ingest(batch);
+      const { result, refused } = await this.#store.ingest(batch);
+      if (refused) this.#summary.note("tooOld", refused.count);
       this.#summary.calls.new += result;
     } catch (error) {
       this.#failure = { error };
@@ -106,6 +107,7 @@ export class Writer {
     const summary = this.#summary;
     const { status, candidates = [], turn } = receipt;
     if (fresh) summary.labels.new++;
+    if (receipt.discarded) return summary.note("discarded");
     if (receipt.withdrawn) return summary.note("withdrawn");
     summary.labels[status]++;
     if (receipt.notInCatalogue) {

@@ -45,4 +45,11 @@ export async function useEveryPart(store) {
   await diagnose(store, {});
   await storedCatalogue("", { store, agent: "office" });
   await storedRequests({ store });
+
+  await sight.erase("chat");
+  const later = newSight({ store, now: () => NOW + 72 * HOUR });
+  await turn(later, { tools: TOOLS, calls: ["mail__read"] });
+  await later.prune({ text: "0d", turns: "1d" });
+  await later.rebuild();
+  await later.prune({ turns: "1d", rollups: "1d" });
 }

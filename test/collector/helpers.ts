@@ -23,7 +23,7 @@ export async function serve(store, env = {}, flags = []) {
 /** The same app and server in this process, which starts sooner. */
 export async function collector(options = {}) {
   const sight = newSight(options);
-  const { url, close } = await listen(createApp(sight), 0);
+  const { url, close } = await listen(createApp(sight, { upkeep: true }), 0);
   onTestFinished(close);
   return { url, sight };
 }

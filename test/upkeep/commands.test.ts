@@ -101,6 +101,13 @@ describe("the route", () => {
     }
   });
 
+  it("is off in an app that has no tokens, unless it is asked for", async () => {
+    const request = { method: "POST", headers: { "content-type": "application/json" }, body: '{"job":"rebuild"}' };
+    const statusWith = async (options) =>
+      (await createApp(newSight(), options).request("/v1/collector/upkeep", request)).status;
+    expect([await statusWith({}), await statusWith({ upkeep: true })]).toEqual([403, 200]);
+  });
+
   it("takes the administrator's token alone", async () => {
     const { write, read, review, admin } = TOKENS;
     const app = createApp(newSight(), { tokens: TOKENS });

@@ -1,7 +1,9 @@
+import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { positionAt } from "../../src/measure/order.js";
 import { SqlStore } from "../../src/store/sql-store.js";
-import { query } from "../store/released.js";
+import { factsOf, histories } from "../store/history.js";
+import { query, rollupsOf } from "../store/released.js";
 import { newSight } from "../support/sight.js";
 import { STORES } from "../support/stores.js";
 import { DONE, result, use } from "../support/traffic.js";
@@ -34,7 +36,7 @@ async function secretConversation({ sight, clock }, store, context) {
   });
 }
 
-describe.each(STORES)("erasing on $name", ({ create }) => {
+describe.each(STORES)("erasing on $name", ({ name, create }) => {
   it.each([
     ["conversation", { conversation: "secret-chat" }],
     ["first", { conversation: "secret-chat" }],
@@ -128,6 +130,50 @@ describe.each(STORES)("erasing on $name", ({ create }) => {
     const { turns, doubtful } = await sight.erase(id);
     expect([turns, doubtful.length]).toEqual([1, 2]);
     expect(await texts(sight)).toEqual(["hi", "hi", "theirs"]);
+  });
+
+  it("still takes another's late conversation that opens with the words of an erased one", async () => {
+    const store = await create();
+    const [{ sight, clock }, slow] = [worldOn(store), worldOn(store)];
+    const { id } = await chatOn(sight).say("hi", [DONE]);
+    clock.now += 5 * MINUTE;
+    await sight.erase(id);
+    const theirs = chatOn(slow.sight);
+    await theirs.say("hi", [DONE]);
+    await theirs.ask("theirs");
+    expect(await texts(slow.sight)).toEqual(["hi", "theirs"]);
+  });
+
+  it("leaves a label that has moved on to another's turn, without its earlier revision", async () => {
+    const store = await create();
+    const { sight } = worldOn(store);
+    const [mine, theirs] = [await chatOn(sight).ask("mine"), await chatOn(sight).ask("theirs")];
+    await sight.correct(mine, { id: "moved", expected: ["secret_tool"] });
+    await sight.correct(theirs, { id: "moved", expected: ["chat"] });
+    expect(await sight.erase(mine)).toMatchObject({ turns: 1, labels: 0 });
+    await sight.rebuild();
+    expect((await sight.turns()).items).toMatchObject([{ label: { id: "moved", expected: ["chat"] } }]);
+    expect(JSON.stringify(await contentsOf(store))).not.toContain("secret");
+  });
+
+  it("leaves the rollups that a rebuild gives, in any history", async () => {
+    for (const history of fc.sample(histories, {
+      seed: 8,
+      numRuns: name === "SQLite" ? Number(process.env.RUNS ?? 15) : 2,
+    })) {
+      const location = await create();
+      const store = sqlStore(location);
+      for (const { exchange, catalogues, label, withdraw, position } of factsOf(history)) {
+        if (exchange) await store.ingest({ exchanges: [exchange], catalogues });
+        else await (label ? store.label(label) : store.withdraw(withdraw, position));
+      }
+      const { items } = await store.turns({ limit: 100, probes: false });
+      const reference = items[Math.floor(items.length / 2)]?.id ?? "none";
+      await store.erase({ reference, compact: false, now: positionAt(Date.now()) });
+      const erased = await rollupsOf(location);
+      await store.rebuild();
+      expect(await rollupsOf(location)).toEqual(erased);
+    }
   });
 
   it("refuses a call id that many turns bear", async () => {

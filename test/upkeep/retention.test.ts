@@ -4,7 +4,9 @@ import { formatReport } from "../../src/cli/format-report.js";
 import { positionAt } from "../../src/measure/order.js";
 import { createApp } from "../../src/server/app.js";
 import { SqlStore } from "../../src/store/sql-store.js";
+import { readEverything } from "../fuzz/afterwards.js";
 import { factsOf, histories } from "../store/history.js";
+import { query } from "../store/released.js";
 import { newSight, sample } from "../support/sight.js";
 import { STORES } from "../support/stores.js";
 import { BM25, deferred, play, URLS } from "../support/traffic.js";
@@ -66,6 +68,7 @@ describe.each(STORES)("retention on $name", ({ name, create }) => {
     await sight.audit(100);
     expect((await figures())[1]).toEqual(before[1]);
     expect(await sight.prune({ turns: "1d" })).toMatchObject({ turns: 0, exchanges: 0, labels: 0 });
+    await readEverything(sight);
   });
 
   it("leaves nothing in any table once the rollups have gone too, and takes a deleted catalogue again", async () => {
@@ -238,6 +241,31 @@ describe.each(STORES)("retention on $name", ({ name, create }) => {
       await store.close();
     }
   });
+});
+
+it("goes on recording after a host whose clock was years ahead has pruned, a turn of its own too", async () => {
+  const { sight, clock } = worldOn(":memory:");
+  clock.now = Date.now() + 1000 * DAY;
+  await chatOn(sight).ask("alpha");
+  clock.now += 3 * DAY;
+  await sight.prune({ turns: "1d" });
+  clock.now = Date.now();
+  await chatOn(sight).ask("beta");
+  await sight.prune({ turns: "1d" });
+  expect((await sight.turns()).items).toMatchObject([{ text: "beta" }]);
+});
+
+it("rebuilds a store whose derived tables are damaged", async () => {
+  const store = await STORES[0].create();
+  const { sight, clock } = worldOn(store);
+  await simulate(sight, clock);
+  const before = await sight.report();
+  for (const table of ["turns", "rollups", "journal"])
+    await query(store, `update toolsight_${table} set body = x'00ff'`);
+  await query(store, "delete from toolsight_lookups");
+  await expect(sight.report()).rejects.toThrow(/./);
+  await sight.rebuild();
+  expect(await sight.report()).toEqual(before);
 });
 
 describe("the retention option", () => {

@@ -3,6 +3,7 @@ import { DEFAULT_STORE } from "../../store/location.js";
 import { addAccessSettings, addTokenSettings } from "../access-settings.js";
 import { addCaptureSettings } from "../capture-settings.js";
 import type { ProxyFlags } from "../proxy.js";
+import { addRetentionSettings } from "../retention-settings.js";
 import { listSetting, numberSetting, portSetting, setting, storeSetting, traceUrlSetting } from "../settings.js";
 
 export function addProxy(program: Command): void {
@@ -18,5 +19,6 @@ export function addProxy(program: Command): void {
     .addOption(portSetting("the host"))
     .addOption(traceUrlSetting());
   addAccessSettings(addTokenSettings(command), "off loopback, the API is off without tokens");
+  addRetentionSettings(command);
   addCaptureSettings(command).action(async (flags: ProxyFlags) => (await import("../proxy.js")).proxy(flags));
 }

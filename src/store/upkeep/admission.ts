@@ -1,6 +1,8 @@
 /** Keeps out what was pruned or erased. In a store that has had neither, it costs one small read a write. */
+
 import { flatMap } from "../../measure/collections.js";
 import type { Exchange } from "../../measure/exchange.js";
+import { isShared } from "../../measure/lineage.js";
 import { positionAt } from "../../measure/order.js";
 import { turnsNamedBy } from "../joining.js";
 import { decode } from "../schema.js";
@@ -9,7 +11,7 @@ import type { Workspace } from "../workspace.js";
 import { eraseSequels } from "./erase.js";
 import { type Horizons, isoAt, ONE_DAY, selectHorizons } from "./horizons.js";
 import { withoutText } from "./text.js";
-import { hasTombstones, NAME, namesToCheck, selectTombstones } from "./tombstones.js";
+import { borneOf, hasTombstones, NAME, namesToCheck, selectTombstones } from "./tombstones.js";
 
 interface Offered {
   body: string;
@@ -66,6 +68,13 @@ async function withoutErased(workspace: Workspace, offered: Offered[], newest: n
       workspace.db,
       flatMap(left, ({ names }) => names),
     );
+    if (found.size === 0) return left;
+    // Whoever has said the same since the erasure is as likely to be the one that is followed.
+    const hit = flatMap(left, ({ exchange, names }) => (names.some((name) => found.has(name)) ? exchange.follows : []));
+    const inBatch = flatMap(left, ({ exchange }) => exchange.marks.filter(isShared));
+    for (const token of [...inBatch, ...(await borneOf(workspace.db, hit))]) {
+      for (const name of [NAME.after(token), NAME.within(token)]) found.delete(name);
+    }
     const caught = left.flatMap(({ exchange, names }) => {
       const tombstone = names.map((name) => found.get(name)).find((it) => it && exchange.position <= it.until);
       return tombstone ? [{ exchange, erasedAt: tombstone.position }] : [];

@@ -1,9 +1,12 @@
 import { flatMap, isDefined } from "../../measure/collections.js";
 import type { Exchange } from "../../measure/exchange.js";
 import { mark } from "../../measure/lineage.js";
-import { selectLookups, targetsOf } from "../lookups.js";
+import { latestBearers, selectLookups, targetsOf } from "../lookups.js";
 import type { TurnRow, Workspace } from "../workspace.js";
 import { idsOf } from "./removal.js";
+
+/** Of the exchanges that said the same as the one before a turn, so many are named as doubtful. */
+const MAX_BEARERS = 10;
 
 /** A turn that opens after an exchange, where one of the two is in the conversation. */
 interface Link {
@@ -79,11 +82,12 @@ export class Conversation {
       if (!previous || (this.exchanges.has(opener.id) && this.exchanges.has(previous.id))) continue;
       const token = opener.follows.find((each) => previous.marks.includes(each)) ?? "";
       if (!token.startsWith(mark("history", ""))) sure.push({ opener, previous });
-      else this.#doubts.push({ opener, previous, bearers: targetsOf(await selectLookups(db, "mark", [token])) });
+      else
+        this.#doubts.push({ opener, previous, bearers: await latestBearers(db, token, MAX_BEARERS, opener.position) });
     }
     // A doubt ends once nobody else is left who said the same.
-    const isSettled = ({ previous, bearers }: Link & { bearers: string[] }): boolean =>
-      bearers.length === 1 || (this.exchanges.has(previous.id) && bearers.every((id) => this.exchanges.has(id)));
+    const isSettled = ({ bearers }: { bearers: string[] }): boolean =>
+      bearers.length === 1 || (bearers.length < MAX_BEARERS && bearers.every((id) => this.exchanges.has(id)));
     sure.push(...this.#doubts.filter(isSettled));
     this.#doubts = this.#doubts.filter((doubt) => !isSettled(doubt));
     return flatMap(sure, ({ opener, previous }) => [opener.id, previous.id]);

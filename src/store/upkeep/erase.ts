@@ -1,7 +1,7 @@
 import { flatMap } from "../../measure/collections.js";
 import { auditedTally } from "../../measure/estimate.js";
 import type { Exchange } from "../../measure/exchange.js";
-import { choosePrevious, isShared } from "../../measure/lineage.js";
+import { choosePrevious } from "../../measure/lineage.js";
 import { tallyExchange } from "../../measure/scoring.js";
 import { referencesOf } from "../../measure/turn.js";
 import { isUnique } from "../../providers/identity.js";
@@ -17,7 +17,7 @@ import { Conversation, turnsOf } from "./conversation.js";
 import { isoAt } from "./horizons.js";
 import type { Keeper } from "./keeper.js";
 import { deleteExchanges, deleteLabels, deleteMembers, deleteTurns, idsOf, joinedAmong, labelsOn } from "./removal.js";
-import { bury, FOR_GOOD, NAME, tombstonesOf } from "./tombstones.js";
+import { borneOf, bury, FOR_GOOD, NAME, tombstonesOf } from "./tombstones.js";
 import type { Erased, EraseRequest } from "./upkeep.js";
 import { emptyLog, overwriteDeleted, wipe } from "./wipe.js";
 
@@ -143,7 +143,7 @@ async function removeLabels(db: Db, rows: TurnRow[], references: string[]): Prom
 /** Call it once they are not in the store. Returns their marks, but for those that another's exchange bears too. */
 async function buryExchanges(db: Db, exchanges: Exchange[], erasedAt: number): Promise<string[]> {
   const marks = flatMap(exchanges, (exchange) => exchange.marks);
-  const borne = await selectLookups(db, "mark", marks.filter(isShared));
+  const borne = await borneOf(db, marks);
   const isOwn = (token: string): boolean => !borne.has(token);
   await bury(db, tombstonesOf(exchanges, erasedAt, isOwn), erasedAt);
   return marks.filter(isOwn);

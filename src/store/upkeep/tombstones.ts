@@ -1,10 +1,12 @@
 /** What is remembered of an erased conversation, so that it does not come back from a queue: hashes of its ids. */
+
 import { hash } from "node:crypto";
 import { flatMap } from "../../measure/collections.js";
 import type { Exchange } from "../../measure/exchange.js";
 import { isShared } from "../../measure/lineage.js";
 import { referencesOf } from "../../measure/turn.js";
 import { isUnique } from "../../providers/identity.js";
+import { latestBearers } from "../lookups.js";
 import { type Db, inChunks } from "../schema.js";
 import type { Workspace } from "../workspace.js";
 import { advance, type Horizons } from "./horizons.js";
@@ -60,6 +62,15 @@ export function namesToCheck(exchange: Exchange, newest: number): string[] {
   if (position > newest) return opens ? own : [...own, ...follows.slice(0, 1).map(NAME.within)];
   const given = [conversation, key, traceId].flatMap((each) => (each === undefined ? [] : NAME.reference(each)));
   return [...own, ...given, ...follows.map(opens ? NAME.after : NAME.within)];
+}
+
+/** Those of the shared marks among these that some stored exchange bears. */
+export async function borneOf(db: Db, marks: string[]): Promise<Set<string>> {
+  const borne = new Set<string>();
+  for (const token of new Set(marks.filter(isShared))) {
+    if ((await latestBearers(db, token, 1, FOR_GOOD)).length > 0) borne.add(token);
+  }
+  return borne;
 }
 
 export async function bury(db: Db, tombstones: Tombstone[], erasedAt: number): Promise<void> {

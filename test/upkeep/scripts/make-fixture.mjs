@@ -9,6 +9,8 @@ import { gzipSync } from "node:zlib";
 import pg from "pg";
 import { simulate } from "./simulated-traffic.mjs";
 
+const DAY = 86_400_000;
+
 const postgres = process.env.TOOLSIGHT_TEST_POSTGRES;
 if (!postgres) throw new Error("set TOOLSIGHT_TEST_POSTGRES to the URL of a PostgreSQL server");
 const root = resolve(process.argv[2] ?? fileURLToPath(new URL("../../..", import.meta.url)));
@@ -27,6 +29,16 @@ async function fill(store, name) {
   const clock = { now: Date.UTC(2026, 2, 2, 9) };
   const open = () => assemble({ store, agent: "support", captureText: true, onWarning: () => {} }, () => clock.now);
   const writer = open();
+  if (writer.prune) {
+    // An earlier run, of which one day is pruned, and the other loses its text and a conversation.
+    const start = clock.now;
+    clock.now -= 5 * DAY;
+    await simulate(writer, clock, "EARLIER");
+    clock.now += DAY;
+    await writer.prune({ text: "1h", turns: "1d" });
+    await writer.erase("conversation-1");
+    clock.now = start;
+  }
   await simulate(writer, clock);
   await writer.close();
 

@@ -14,10 +14,10 @@ const TOOLS = [
   })),
 ];
 
-/** `clock.now` is what `sight` takes for the time, and is moved on. */
-export async function simulate(sight, clock) {
+/** `clock.now` is what `sight` takes for the time, and is moved on. `tag` is in every id. */
+export async function simulate(sight, clock, tag = "FIXTURE") {
   let count = 0;
-  const id = (prefix) => `${prefix}_01FIXTURE${String(++count).padStart(10, "0")}`;
+  const id = (prefix) => `${prefix}_01${tag}${String(++count).padStart(10, "0")}`;
   const post = async (path, request, response, status = 200) => {
     clock.now += 7 * MINUTE + 1234;
     const tapped = sight.fetch(async () => new Response(JSON.stringify(response), { status }));
