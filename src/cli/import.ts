@@ -37,7 +37,8 @@ export async function runImport(paths: string[], flags: ImportFlags): Promise<vo
       throw new Error(`the store failed: ${messageOf(error)}. What it took is kept, so the same command will go on`);
     });
     const { read, new: fresh } = summary.calls;
-    if (settings.captureText && fresh < read) summary.notes.textNotAdded = read - fresh;
+    const repeated = read - fresh - (summary.notes.tooOld ?? 0);
+    if (settings.captureText && repeated > 0) summary.notes.textNotAdded = repeated;
     progress.clear();
     if (flags.json) console.log(printableJson(summary));
     else {

@@ -159,7 +159,7 @@ describe.each(STORES)("erasing on $name", ({ name, create }) => {
   it("leaves the rollups that a rebuild gives, in any history", async () => {
     for (const history of fc.sample(histories, {
       seed: 8,
-      numRuns: name === "SQLite" ? Number(process.env.RUNS ?? 15) : 2,
+      numRuns: name === "SQLite" ? 15 : 2,
     })) {
       const location = await create();
       const store = sqlStore(location);

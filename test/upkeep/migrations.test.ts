@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
@@ -124,10 +124,10 @@ describe("a SQLite file of a newer version is left byte for byte", () => {
     await sight.ready();
     await script("newer-version", store).ended;
     // Read by another process: closing the file here would release this one's locks.
-    const sums = () => once(spawn("sha256sum", [store, `${store}-wal`]).stdout.setEncoding("utf8"), "data");
-    const before = await sums();
+    const sums = () => execFileSync("sha256sum", [store, `${store}-wal`], { encoding: "utf8" });
+    const before = sums();
     await oneTurn(sight);
     await sight.close();
-    expect(await sums()).toEqual(before);
+    expect(sums()).toEqual(before);
   });
 });
