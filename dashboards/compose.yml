@@ -12,7 +12,7 @@ services:
       - -ec
       - |
         cd /repository
-        cp -R package.json package-lock.json tsconfig.json src migrations docs /app
+        cp -R package.json package-lock.json tsconfig.json LICENSE src migrations scripts docs /app
         cd /app
         npm ci --no-audit --no-fund
         node -e "import('./dist/src/server/runbook.js').then((m) => m.runbookPage()).then(console.log)" > /pages/runbook.html

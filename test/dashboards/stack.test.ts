@@ -34,7 +34,8 @@ test("each container finds the files that it is pointed at", () => {
     mounted(grafana, "/etc/grafana/provisioning/datasources/prometheus.yml"),
   ];
   expect(files.filter((file) => !existsSync(file))).toEqual([]);
-  expect(copied).toEqual(expect.arrayContaining(read("../tsconfig.json").include));
+  // All that the build reads: what tsc compiles, the script that packs it, and the licence that it quotes.
+  expect(copied).toEqual(expect.arrayContaining([...read("../tsconfig.json").include, "scripts", "LICENSE"]));
 });
 
 test("the runbook that alerts link to is written by code that exists", async () => {
