@@ -2,11 +2,11 @@ const SMALL = { must: 0.5, aim: 0.25 };
 const LARGE = { must: 0.1, aim: 0.05 };
 const HARDER = { must: 0.15, aim: 0.05 };
 
-/** `turns` a round: about 0.2 s of the bare SDK. `warmUp` is in rounds. */
-const AT_50 = { tools: 50, turns: 400, warmUp: 5 };
+/** `turns` a round: about 0.2 s of the bare SDK. `warmUp` is in rounds, enough for the compiler to settle. */
+const AT_50 = { tools: 50, turns: 400, warmUp: 10 };
 const AT_1K = { tools: 1000, turns: 60, warmUp: 3 };
 const AT_10K = { tools: 10_000, turns: 6, warmUp: 1 };
-const STREAM = { tools: 50, stream: true, turns: 32, warmUp: 3 };
+const STREAM = { tools: 50, stream: true, turns: 32, warmUp: 20 };
 
 const harder = (size, label, at) => ({
   [`anew-${size}`]: { title: `${label} tools, built anew for each call`, ...at, ...HARDER, anew: true },

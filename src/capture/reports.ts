@@ -75,7 +75,7 @@ export class Reports {
 }
 
 function keyOf({ history, lead, lists, exchange }: Asked): string {
-  return [history, lead, lists[0].catalogue.id, exchange.key, ...exchange.follows].join(" ");
+  return [history(), lead(), lists[0].catalogue.id, exchange.key, ...exchange.follows].join(" ");
 }
 
 function withoutLongLoops<T extends { report: Reported }>(made: T[]): T[] {

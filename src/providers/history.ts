@@ -1,21 +1,19 @@
 import { flatMap } from "../measure/collections.js";
 import { type Tool, ToolSet } from "../measure/tool.js";
-import { digest } from "./identity.js";
+import { type Hash, hashOf } from "./gist.js";
 import type { Item } from "./reader.js";
 
 /** Enough to tell conversations apart, and few enough to survive a window that slides over old messages. */
 const MESSAGES_HASHED = 3;
 /** Enough for the hashes of the last two turns, and for inference. */
 const TURNS_READ = 4;
-const CHARACTERS_HASHED = 256;
-const SPACE = /\s+/g;
 const ACTS = new Set<Item["type"]>(["call", "search", "result", "approval", "reference", "compaction"]);
 
 export interface HumanTurn {
   /** Absent where the history starts in mid-turn, or has only a system prompt. */
   text?: string;
-  /** A hash of the latest human messages up to this one. */
-  hash: string;
+  /** Of the latest human messages up to this one. */
+  hash: Hash;
   /** What followed the human message. */
   items: Item[];
 }
@@ -54,21 +52,6 @@ export function lastRuns(items: Item[], count: number, fits?: (run: Item[]) => b
   return runs.reverse();
 }
 
-/** The two ends of a text. Frameworks join, split and trim text when they send it back, so white space is left out. */
-export function gist(text: string): string {
-  if (text.length <= CHARACTERS_HASHED) return text.replace(SPACE, "").repeat(2);
-  return (
-    edge((size) => text.slice(0, size)).slice(0, CHARACTERS_HASHED) +
-    edge((size) => text.slice(-size)).slice(-CHARACTERS_HASHED)
-  );
-}
-
-/** For speed, the wide margin is read only where a narrow one has too little. */
-function edge(take: (size: number) => string): string {
-  const near = take(1.5 * CHARACTERS_HASHED).replace(SPACE, "");
-  return near.length >= CHARACTERS_HASHED ? near : take(8 * CHARACTERS_HASHED).replace(SPACE, "");
-}
-
 /** `salt` keeps the hashes of different agents and conversations apart. */
 export function lastTurns(items: Item[], salt: string): LastTurns {
   const all: LastTurns["all"] = [];
@@ -85,11 +68,11 @@ export function lastTurns(items: Item[], salt: string): LastTurns {
   }
   if (all.length < TURNS_READ) all.unshift({ items: spoken(0, end) });
 
-  const gists = flatMap(all, ({ text }) => (text === undefined ? [] : [gist(text)]));
+  const texts = flatMap(all, ({ text }) => (text === undefined ? [] : [text]));
   const turnAt = (back: number): HumanTurn => {
     const { text, items: own = [] } = all.at(-1 - back) ?? {};
-    const said = gists.slice(0, gists.length - back).slice(-MESSAGES_HASHED);
-    return { text, items: own, hash: digest(JSON.stringify([salt, ...said])) };
+    const said = texts.slice(0, texts.length - back).slice(-MESSAGES_HASHED);
+    return { text, items: own, hash: hashOf(said, salt) };
   };
   return { current: turnAt(0), earlier: all.length > 1 ? turnAt(1) : undefined, all };
 }

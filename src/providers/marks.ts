@@ -5,7 +5,8 @@
 import { flatMap } from "../measure/collections.js";
 import { isShared, mark } from "../measure/lineage.js";
 import { toolId } from "../measure/tool.js";
-import { gist, type HumanTurn, isAnswer, isFromApp, type LastTurns, lastRuns } from "./history.js";
+import { gist, type Hash, hashOf } from "./gist.js";
+import { type HumanTurn, isAnswer, isFromApp, type LastTurns, lastRuns } from "./history.js";
 import { digest, isUnique } from "./identity.js";
 import { stringify, textOf } from "./json.js";
 import { type Item, isAction, type WireRequest } from "./reader.js";
@@ -16,10 +17,10 @@ const RUNS_IN_LEAD = 4;
 
 /** What a request adds to the marks of its response. */
 export interface Setting {
-  /** A hash of the latest human messages. */
-  history: string;
-  /** A hash of the last few things said on both sides. */
-  lead: string;
+  /** Of the latest human messages. */
+  history: Hash;
+  /** Of the last few things said on both sides. */
+  lead: Hash;
 }
 
 function hashed(...parts: string[]): string {
@@ -31,7 +32,7 @@ function idMarks(...ids: (string | undefined)[]): string[] {
 }
 
 /** The marks of each item, in order. */
-export function itemMarks(items: Item[], history: string): string[] {
+export function itemMarks(items: Item[], history: Hash): string[] {
   return flatMap(items, (item) => {
     if (item.type === "compaction") return [hashed(gist(item.text))];
     if (!isAction(item)) {
@@ -39,7 +40,9 @@ export function itemMarks(items: Item[], history: string): string[] {
       return names && "id" in item ? idMarks(item.id) : [];
     }
     const ids = idMarks(item.itemId, item.id);
-    return isUnique(item.id) ? ids : [hashed(history, item.id, item.type === "call" ? toolId(item.tool) : ""), ...ids];
+    return isUnique(item.id)
+      ? ids
+      : [hashed(history(), item.id, item.type === "call" ? toolId(item.tool) : ""), ...ids];
   });
 }
 
@@ -48,9 +51,9 @@ function replyIn(items: Item[]): string {
 }
 
 /** The mark of the text that ends a reply, which is all that one with no call leaves in the history. */
-export function replyMarks(items: Item[], history: string): string[] {
+export function replyMarks(items: Item[], history: Hash): string[] {
   const text = replyIn(items.slice(items.findLastIndex(isAction) + 1));
-  return text.trim() === "" ? [] : [hashed(history, gist(text))];
+  return text.trim() === "" ? [] : [hashed(history(), gist(text))];
 }
 
 /** What a run says, without its ids, which frameworks make up where a host gives none. */
@@ -61,11 +64,11 @@ function substanceOf(run: Item[]): string[] {
     if (!isAction(item)) return [];
     return [item.type === "call" ? toolId(item.tool) : "", stringify(item.input) ?? ""];
   });
-  return [replyIn(run), ...parts].map(gist);
+  return [replyIn(run), ...parts];
 }
 
-export function leadOf(items: Item[]): string {
-  return digest(JSON.stringify(lastRuns(items, RUNS_IN_LEAD).map(substanceOf)));
+export function leadOf(items: Item[]): Hash {
+  return hashOf(lastRuns(items, RUNS_IN_LEAD).map(substanceOf));
 }
 
 /**
@@ -73,7 +76,7 @@ export function leadOf(items: Item[]): string {
  * The second mark leaves the ids out, for a framework that replaces them.
  */
 function exactPair(reply: Item[], { history, lead }: Setting): [withIds: string, withoutIds: string] {
-  const parts = [history, lead, ...substanceOf(reply)];
+  const parts = [history(), lead(), ...substanceOf(reply).map(gist)];
   return [hashed(...parts, ...reply.filter(isAction).map(({ id }) => id)), hashed(...parts)];
 }
 

@@ -83,8 +83,10 @@ export function blankExchange({ reader, model = "unknown" }: Route, origin: Orig
   };
 }
 
+const unseen = (): string => "";
+
 export function ask(memory: Memory, reader: Reader, parsed: ParsedRequest | undefined, blank: Exchange): Asked {
-  if (!parsed) return { exchange: blank, lists: [noTools(), ...memory.declared], history: "", lead: "" };
+  if (!parsed) return { exchange: blank, lists: [noTools(), ...memory.declared], history: unseen, lead: unseen };
 
   const { body } = parsed;
   const { request, lists, facts } = rereadClaudeCode(body, reader.readRequest(body), memory.parser.meet(parsed.list));

@@ -88,7 +88,7 @@ function idOf(responseId: string, asked: Asked, body: Json, response: WireRespon
   if (response.state === "queued") return queuedId(responseId);
   if (isUnique(responseId) || response.background) return responseId;
   const { history, lead, exchange } = asked;
-  const request = [history, lead, exchange.follows, exchange.key, exchange.model, exchange.version];
+  const request = [history(), lead(), exchange.follows, exchange.key, exchange.model, exchange.version];
   const content = [request, body.created ?? body.created_at, response.items, response.usage];
   return `${responseId}~${digest(stringify(content) ?? exchange.id)}`;
 }
