@@ -66,6 +66,7 @@ describe.runIf(POSTGRES_URL && !(await onCitus()))("the store's", () => {
 
     const joins = [];
     for (const statement of statements) joins.push(...(await joinsOf(client, statement, keys)));
+    expect(joins).not.toEqual([]);
     expect(joins.filter(({ onKeys }) => !onKeys)).toEqual([]);
     expect(statements.filter((statement) => isRefused(statement, keys))).toEqual([]);
   });

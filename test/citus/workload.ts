@@ -2,6 +2,7 @@ import { insideOf } from "../../src/api/inside.js";
 import { diagnose } from "../../src/doctor/diagnose.js";
 import { storedCatalogue } from "../../src/lab/input/store/catalogue.js";
 import { storedRequests } from "../../src/lab/input/store/requests.js";
+import { DAY } from "../../src/measure/time.js";
 import { listen } from "../../src/server/listen.js";
 import { readEverything } from "../fuzz/afterwards.js";
 import { simulatedJudge } from "../judge/simulated.js";
@@ -12,7 +13,7 @@ import { importer, lines } from "../transfer/harness.js";
 
 /** Does with a store all that the library, the collector, the page and the commands do. */
 export async function useEveryPart(store) {
-  const { sight, app, play } = world({ store });
+  const { sight, app, play, clock } = world({ store });
   await theft(play);
   await play(4, [2, 1], () => ({}));
   const [{ id }] = (await sight.turns()).items;
@@ -46,10 +47,14 @@ export async function useEveryPart(store) {
   await storedCatalogue("", { store, agent: "office" });
   await storedRequests({ store });
 
+  await sight.rebuild();
   await sight.erase("chat");
-  const later = newSight({ store, now: () => NOW + 72 * HOUR });
-  await turn(later, { tools: TOOLS, calls: ["mail__read"] });
-  await later.prune({ text: "0d", turns: "1d" });
-  await later.rebuild();
-  await later.prune({ turns: "1d", rollups: "1d" });
+  await sight.erase(id);
+  await sight.prune({ text: "0d" });
+  clock.now = NOW + 3 * DAY;
+  await sight.prune({ turns: "1d" });
+  await sight.report({ from: NOW - 20.01 * HOUR });
+  clock.now = NOW + 30 * DAY;
+  await turn(sight, { tools: TOOLS.slice(0, 2) });
+  await sight.prune({ turns: "1d", rollups: "1d" });
 }
