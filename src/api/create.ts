@@ -70,9 +70,12 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     otel.judged(verdicts);
     return result;
   };
+  const readClock = (): void => {
+    if (store instanceof RemoteStore) health.clockRead(store.skew);
+  };
   const open = async (): Promise<void> => {
     for (const warning of await store.open()) health.warn(warning, warning);
-    if (store instanceof RemoteStore) health.clockRead(store.skew);
+    readClock();
   };
   open().catch((error: unknown) => {
     // close() cuts off a first request that is still under way, which is no fault of the collector's.
@@ -83,7 +86,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
   const deliver: Deliver = async (batch) => {
     const write = store.ingest(batch);
     await counted(write);
-    if (store instanceof RemoteStore) health.clockRead(store.skew);
+    readClock();
     return write;
   };
   const requireLasting = checkOfLasting(store, "a store with a spool");
@@ -119,8 +122,7 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
     await recorder.settle();
     await Promise.all([queue.flush(waitFor), notices.flush(waitFor)]);
   };
-  const emptyQueue = (): Promise<void> =>
-    drain((batch) => withDeadline(batch, BATCH_DEADLINE_MS)).catch((error: unknown) => health.storeFailed(error));
+  const emptyQueue = (): Promise<void> => drain(inTime).catch((error: unknown) => health.storeFailed(error));
   const storeAll = (): Promise<void> => emptyQueue().then(() => spooler?.drain());
   const flush = async (): Promise<void> => {
     await storeAll();
@@ -177,14 +179,12 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
         upkeeper.close();
         await Promise.all([flush(), requests.close()]);
         // What came meanwhile is kept too.
-        await spooler
-          ?.stop()
-          .then(() => queue.flush((batch) => withDeadline(batch, BATCH_DEADLINE_MS)).catch(() => undefined));
+        await spooler?.stop().then(() => queue.flush(inTime).catch(() => undefined));
         queue.close();
         otel.close();
         prometheus.release(own());
         await notices.close();
-        await withDeadline(store.close(), BATCH_DEADLINE_MS).catch((error: unknown) => health.storeFailed(error));
+        await inTime(store.close()).catch((error: unknown) => health.storeFailed(error));
       };
       return (closing ??= close());
     },
@@ -192,4 +192,8 @@ export function assembleParts(options: Options, { now = (): number => Date.now()
   const intake = { store, isRemote, counted, overview: overviews.get.bind(overviews), counts: collector };
   const service = createService(intake, requests);
   return { sight: withInside(sight, { run: requests.task, now, service }), tap, store, health };
+}
+
+function inTime<T>(write: Promise<T>): Promise<T> {
+  return withDeadline(write, BATCH_DEADLINE_MS);
 }

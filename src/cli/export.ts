@@ -2,6 +2,7 @@ import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { readTurnsQuery } from "../api/input.js";
 import type { TurnsQuery } from "../api/toolsight.js";
+import { describePruned } from "../measure/pruned.js";
 import { locate } from "../store/location.js";
 import { SqlStore } from "../store/sql-store.js";
 import { Export, type Format } from "../transfer/export/export.js";
@@ -47,6 +48,8 @@ export async function runExport(kind: ExportKind, { store: name, out, format, ..
     if (file === undefined) await pipeline(process.stdout.isTTY ? forTerminal(text) : text, process.stdout);
     else await pipeline(text, createWriteStream(file));
     for (const line of remarksOn(text, kind, written)) console.error(line);
+    const { pruned } = await store.run("answerable", selection);
+    if (pruned) console.error(describePruned({ before: pruned.before }));
   } finally {
     await store.close();
   }

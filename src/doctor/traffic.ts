@@ -11,7 +11,9 @@ const FAILING_RUN = 10;
 const UNREADABLE_SHARE = 0.05;
 
 export const HOW_TO_RECORD =
-  "Library: call the model through what sight.wrap(client) returns, or give the client sight.fetch(); a script must await sight.close(). Proxy: set the agent's base URL to the address that toolsight proxy prints.";
+  "Library: call the model through what sight.wrap(client) returns, or give the client sight.fetch(); a script must await sight.close(). Proxy: set the agent's base URL to the address that toolsight proxy prints. Collector: an agent whose token or address is refused warns in its own log.";
+
+const STILL_WRITES = `If the agent has run since, check that it still writes to this store. ${HOW_TO_RECORD}`;
 
 const CURES: [cause: RegExp, cure: string][] = [
   [/^http_40[13]$/, "The provider refuses the key."],
@@ -24,12 +26,23 @@ const CURES: [cause: RegExp, cure: string][] = [
 ];
 
 export function checkTraffic(evidence: Evidence): Result {
-  const { traffic, lastTurnAt = 0 } = evidence;
+  const { traffic, lastTurnAt } = evidence;
   const [turns, calls] = [traffic.count("turns"), traffic.count("exchanges")];
   if (turns === 0) return { findings: [whyNoTurns(evidence)] };
+  if (lastTurnAt === undefined) return { findings: [failingNow(evidence) ?? allPruned(turns)] };
   return {
     findings: [failingNow, unreadable, partial, quiet].flatMap((check) => check(evidence) ?? []),
     passed: `${plural(turns, "turn")} from ${plural(calls, "model call")}, the latest at ${when(lastTurnAt)}`,
+  };
+}
+
+/** The rollups count turns, and none is there. */
+function allPruned(turns: number): Finding {
+  return {
+    code: "nothing_lately",
+    level: "note",
+    seen: `Retention has pruned every turn, and none has come since. The figures of ${plural(turns, "turn")} are kept.`,
+    fix: STILL_WRITES,
   };
 }
 
@@ -50,7 +63,7 @@ function whyNoTurns({ traffic, probes, everything, agent, from, lastTurnAt, noti
       code: "nothing_lately",
       level: "problem",
       seen: `No turns since ${when(from)}. The latest was at ${when(lastTurnAt)}.`,
-      fix: `Give an earlier --from. If the agent has run since, check that it still writes to this store. ${HOW_TO_RECORD}`,
+      fix: `Give an earlier --from. ${STILL_WRITES}`,
     };
   }
   const others = [...new Set(everything.named("exchanges").map((total) => total.agent))].sort();
@@ -123,6 +136,6 @@ function quiet({ now, lastTurnAt = now }: Evidence): Finding | undefined {
     code: "nothing_lately",
     level: "note",
     seen: `The latest turn was ${plural(Math.floor((now - lastTurnAt) / DAY), "day")} ago, at ${when(lastTurnAt)}.`,
-    fix: `Dashboards show recent windows only, and toolsight report shows all time. If the agent has run since, check that it still writes to this store. ${HOW_TO_RECORD}`,
+    fix: `Dashboards show recent windows only, and toolsight report shows all time. ${STILL_WRITES}`,
   };
 }

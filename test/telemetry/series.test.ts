@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DAY } from "../../src/measure/time.js";
 import { SqlStore } from "../../src/store/sql-store.js";
+import { COLLECTOR } from "../../src/telemetry/collector-metrics.js";
 import { METRICS } from "../../src/telemetry/metrics.js";
 import { CHECK_NAMES } from "../../src/watch/checks.js";
 import { PROMTOOL } from "../support/prometheus.js";
@@ -119,7 +120,8 @@ describe("series", () => {
     expect(
       CHECK_NAMES.map((check) => sample(text, "toolsight_change_evidence_ratio", { agent: "support", check })),
     ).toEqual(CHECK_NAMES.map(() => 0));
-    const counters = METRICS.filter(({ type }) => type === "counter");
+    // A collector's own are only in a process that serves the API.
+    const counters = METRICS.filter((metric) => metric.type === "counter" && !COLLECTOR.includes(metric));
     expect(counters.filter(({ name }) => sample(text, name) !== 0)).toEqual([]);
   });
 

@@ -1,8 +1,10 @@
 import { uniqueBy } from "../../../measure/collections.js";
 import { compareText, timeAt } from "../../../measure/order.js";
+import { describePruned } from "../../../measure/pruned.js";
 import { selectAgents } from "../../../store/insight/agents.js";
 import { lastTurnsOf, selectTools, selectUses, type VersionUse, versionOf } from "../../../store/lab/versions.js";
 import type { Selection } from "../../../store/store.js";
+import { answerable } from "../../../store/upkeep/range.js";
 import type { TurnRow, Workspace } from "../../../store/workspace.js";
 import { InvalidInputError } from "../../../support/errors.js";
 import { some } from "../../../support/numbers.js";
@@ -42,7 +44,9 @@ async function turnsOf(workspace: Workspace, selection: Selection, wanted: strin
   ): Promise<[TurnRow, ...TurnRow[]]> => {
     const [last, ...earlier] = await lastTurnsOf(db, selection, isWanted);
     if (last) return [last, ...earlier];
-    throw new InvalidInputError(`${otherwise}. Its versions are ${listOf(uses)}`);
+    const { pruned } = await answerable(db, {});
+    const gone = pruned ? `. A version is read from its turns. ${describePruned(pruned)}` : "";
+    throw new InvalidInputError(`${otherwise}. Its versions are ${listOf(uses)}${gone}`);
   };
 
   if (!["", "latest", "previous"].includes(wanted)) {
@@ -56,7 +60,7 @@ async function turnsOf(workspace: Workspace, selection: Selection, wanted: strin
   if (agents.length > 1) {
     throw new InvalidInputError(`the store has several agents: choose one with --agent (${some(agents, MOST_LISTED)})`);
   }
-  const latest = await lastOf(() => true, "the store has no catalogue from before --to");
+  const latest = await lastOf(() => true, `the store has no catalogue${beforeTo(selection)}`);
   if (wanted !== "previous") return latest;
   return lastOf((version) => version !== versionOf(latest[0]), "the store has no catalogue before the latest");
 }
@@ -70,10 +74,15 @@ function listOf(uses: VersionUse[]): string {
   );
 }
 
-async function noCatalogue(workspace: Workspace, { agent, to }: Selection): Promise<Error> {
+async function noCatalogue(workspace: Workspace, selection: Selection): Promise<Error> {
+  const { agent } = selection;
   const agents = await selectAgents(workspace);
   if (agent !== undefined && agents.length > 0 && !agents.includes(agent)) {
     return new InvalidInputError(`the store has no agent ${quoted(agent)}, only ${some(agents, MOST_LISTED)}`);
   }
-  return new InvalidInputError(`the store has no turn with tools${to === undefined ? "" : " from before --to"}`);
+  return new InvalidInputError(`the store has no turn with tools${beforeTo(selection)}`);
+}
+
+function beforeTo({ to }: Selection): string {
+  return to === undefined ? "" : " from before --to";
 }
