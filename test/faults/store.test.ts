@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Client } from "pg";
-import { afterAll, describe, expect, it, onTestFinished } from "vitest";
+import { afterAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { isPostgres } from "../../src/store/location.js";
 import { queryPostgres, STORES, tempFolder } from "../support/stores.js";
 import { collectorOn, newFleet, terms, until } from "./fleet.js";
@@ -37,7 +37,8 @@ async function lock(store) {
   const sqlite = process.getBuiltinModule("node:sqlite") ?? createRequire(import.meta.url)("@photostructure/sqlite");
   const database = new sqlite.DatabaseSync(store);
   onTestFinished(() => database.close());
-  database.exec("pragma busy_timeout = 60000; begin immediate");
+  // Not by SQLite's own waiting, which would stop the mock provider too.
+  await vi.waitFor(() => database.exec("begin immediate"), { timeout: 200_000, interval: 10 });
   return () => database.exec("rollback");
 }
 
@@ -69,9 +70,9 @@ describe("nothing is lost, and every model call succeeds,", () => {
 
   it("when PostgreSQL's disk is full", async ({ skip }) => {
     skip(!HAS_POSTGRES, NO_POSTGRES);
-    const { url } = await postgres();
     const disk = smallDisk(32);
     skip(!disk, "needs to mount a tmpfs");
+    const { url } = await postgres();
     const space = join(disk.folder, "tables");
     mkdirSync(space);
     if (process.getuid() === 0) execFileSync("chown", ["postgres", space]);

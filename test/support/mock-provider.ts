@@ -164,6 +164,8 @@ export async function mockProvider() {
     await (scripts.shift() ?? call.answer)(call);
   };
   const server = createServer((request, response) => void serve(request, response).catch(() => response.destroy()));
+  // On a crowded machine, it could close an idle connection just as a client that never retries uses it.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
     server.close();
