@@ -3,6 +3,8 @@ import { describe } from "../store/location.js";
 import { number, plural, printable, table } from "./text.js";
 
 const DEFAULT_SHARDS = 8;
+/** Citus's default mode needs `wal_level = logical`, and without it fails in the background, unseen. */
+const REBALANCE = "select citus_rebalance_start(shard_transfer_mode => 'block_writes')";
 
 export interface DistributeFlags {
   store: string;
@@ -24,7 +26,7 @@ export async function runDistribute({ store, shards: asked }: DistributeFlags): 
   );
   console.log(table("lrr", rows).join("\n"));
   if (holders.some((holder) => holder.shards === 0)) {
-    console.log("To put the empty workers to use, run on the coordinator: select citus_rebalance_start()");
+    console.log(`To put the empty workers to use, run on the coordinator: ${REBALANCE}`);
   }
   if (asked !== undefined && asked !== shards) {
     throw new Error(`--shards: the store keeps its ${plural(shards, "shard")}; only the first run sets the number`);
