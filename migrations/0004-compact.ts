@@ -35,7 +35,8 @@ export async function up(db: Kysely<unknown>, { bytes, rowsLiveInIndex, keyedTab
   await run("create index toolsight_exchanges_by_position on toolsight_exchanges (position)");
 
   const turn = { position: "bigint", agent: "text", probe: "integer", outcome: "text" } as const;
-  await packed("toolsight_turns", { shard: "integer", id: "text" }, turn);
+  // The id leads, or PostgreSQL would look for each of a list of ids in each of a list of shards.
+  await packed("toolsight_turns", { id: "text", shard: "integer" }, turn);
   await run("create index toolsight_turns_by_time on toolsight_turns (position)");
   await run("create index toolsight_turns_by_agent on toolsight_turns (agent, position)");
 
@@ -54,5 +55,8 @@ export async function up(db: Kysely<unknown>, { bytes, rowsLiveInIndex, keyedTab
     await run(`create table toolsight_lookups (${lookup})`);
     await run("create index toolsight_lookups_by_key on toolsight_lookups (key, position)");
     await run("alter table toolsight_lookups replica identity full");
+    // Their rows are written again and again, and the default lets a fifth of a table be dead ones.
+    for (const name of ["turns", "rollups"])
+      await run(`alter table toolsight_${name} set (autovacuum_vacuum_scale_factor = 0.02)`);
   }
 }

@@ -102,7 +102,7 @@ export function figuresOf(all: Total[], top: number, rate: (totals: Total[]) => 
   const rates = totals.named("rate");
   const by = (list: Total[], keyOf: (total: Total) => string): Breakdown[] =>
     top === 0 ? [] : breakDown(list, keyOf, rate).slice(0, top);
-  const subjectKey = (total: Total): string => partsOf(total.subject)[3] ?? "";
+  const subjectKey = (total: Total): string => total.subject.slice(total.subject.lastIndexOf("\t") + 1);
   const pairs = (name: CountName): [string, string, number][] =>
     totals
       .ranking(name)

@@ -73,8 +73,7 @@ async function retally(workspace: Workspace, ids: string[], changes: RollupChang
     const { id, position, tally: former } = row;
     const shard = workspace.shardOf(id);
     const tally = tallyTurn(turn, assessment);
-    if (former) changes.add(position, former, -1);
-    changes.add(position, tally, 1);
+    changes.replace(position, former, tally);
     if (row.audited && former) {
       changes.addAudited(position, auditedTally(former), -1);
       changes.addAudited(position, auditedTally(tally), 1);

@@ -13,6 +13,7 @@ import {
   MAX_AGENTS,
   OTHER,
   type Overview,
+  STAGES,
   USUAL,
   WINDOWS,
   type WindowTotals,
@@ -24,9 +25,15 @@ import { FINEST_GRAIN, firstBucket, selectTotals } from "./rollups.js";
 import { selectSample } from "./samples.js";
 import type { Db } from "./schema.js";
 import type { Selection } from "./store.js";
+import type { Wanted } from "./sums.js";
 import type { Workspace } from "./workspace.js";
 
 const SKEW = 10 * 60_000;
+/** All that is asked of the time before a window. */
+const OF_STAGES: Wanted = {
+  names: ["rate", "toolRate", "serverRate"],
+  head: (head) => Object.values(STAGES).some((rate) => head.startsWith(rate)),
+};
 
 /** Reads rollups and never a range of turns, so that its cost does not grow with traffic. */
 export async function selectOverview(workspace: Workspace, now: number): Promise<Overview> {
@@ -41,7 +48,7 @@ export async function selectOverview(workspace: Workspace, now: number): Promise
       name,
       traffic: await selectTotals(db, { from, to, probes: false }, true),
       probes: await selectTotals(db, { from, to, probes: true }, false),
-      usual: await selectTotals(db, { from: lastWholeDay, to: from, probes: false }, true),
+      usual: await selectTotals(db, { from: lastWholeDay, to: from, probes: false, ...OF_STAGES }, true),
       sample: await selectSample(workspace, { from, to, probes: false }),
     });
   }

@@ -1,6 +1,6 @@
 import { groupBy } from "../measure/collections.js";
 import { timeAt } from "../measure/order.js";
-import type { Slice, Tally } from "../measure/tally.js";
+import type { Count, Slice, Tally } from "../measure/tally.js";
 import { appendToJournal, type Entry, takeJournal } from "./journal.js";
 import { pack, unpack } from "./packing.js";
 import { type Db, decode, inChunks, type RollupRow } from "./schema.js";
@@ -22,6 +22,17 @@ export class RollupChanges {
       const { sums, facet } = (places[section] ??= this.#place(section, position, slice));
       sums.add(facet, name, subject, sign * value);
     }
+  }
+
+  /** For speed, a count that both have in the same place is left alone, as most are when a turn grows. */
+  replace(position: number, former: Tally | undefined, tally: Tally): void {
+    const cancels = former !== undefined && isSameSlice(former.slice, tally.slice);
+    const without = ({ slice, counts }: Tally, other: Tally): Tally => ({
+      slice,
+      counts: cancels ? counts.filter((count, index) => !isSameCount(count, other.counts[index])) : counts,
+    });
+    if (former) this.add(position, without(former, tally), -1);
+    this.add(position, without(tally, former ?? tally), 1);
   }
 
   /** A second copy, of the turns that audits count in full. */
@@ -46,6 +57,14 @@ export class RollupChanges {
     if (!entry) this.#entries.set(key, (entry = { section, bucket, probe, agent, sums: new Sums() }));
     return { sums: entry.sums, facet: facetKey(facetIn(section, slice)) };
   }
+}
+
+function isSameSlice(a: Slice, b: Slice): boolean {
+  return a.agent === b.agent && a.probe === b.probe && facetKey(a) === facetKey(b);
+}
+
+function isSameCount(a: Count, b: Count | undefined): boolean {
+  return a[2] === b?.[2] && a[0] === b[0] && a[1] === b[1];
 }
 
 /** Afterwards the rows of the rollups hold every count. */

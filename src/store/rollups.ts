@@ -5,12 +5,13 @@ import { END_OF_TIME, positionAt, timeAt } from "../measure/order.js";
 import { tallyExchange } from "../measure/scoring.js";
 import type { CountName, Tally, Total } from "../measure/tally.js";
 import { selectJournal } from "./journal.js";
-import { unpack } from "./packing.js";
 import { pagesByTime } from "./pages.js";
-import { type Db, decode } from "./schema.js";
+import type { Db } from "./schema.js";
 import { facetIn, GRAINS, grainsOf, SECTION, sectionOf } from "./sections.js";
+import { type Span, spansOf } from "./spans.js";
 import type { Selection } from "./store.js";
-import { facetKey, type PackedSums, Sums, type Wanted } from "./sums.js";
+import { facetKey, Sums, type Wanted } from "./sums.js";
+import { sumsReader } from "./sums-reader.js";
 import type { TurnRow } from "./workspace.js";
 
 export { FINEST_GRAIN, GRAINS, SECTION } from "./sections.js";
@@ -19,6 +20,8 @@ export { FINEST_GRAIN, GRAINS, SECTION } from "./sections.js";
 export interface CountQuery extends Wanted, Partial<Selection> {
   grain: number;
   section: number;
+  /** -1 takes them away. */
+  sign?: number;
 }
 
 export interface BucketTotal extends Total {
@@ -45,7 +48,7 @@ class Gathering {
 
 /** Adds what the rollups and the journal hold. `placeOf` gives the bucket to gather a bucket's counts under. */
 async function gather(db: Db, query: CountQuery, into: Gathering, placeOf: (bucket: number) => number): Promise<void> {
-  const { grain, section, from = 0, to = END_OF_TIME, agent, probes } = query;
+  const { grain, section, from = 0, to = END_OF_TIME, agent, probes, sign } = query;
   const probe = probes === undefined ? undefined : Number(probes);
   const rows = await db
     .selectFrom("toolsight_rollups")
@@ -54,14 +57,14 @@ async function gather(db: Db, query: CountQuery, into: Gathering, placeOf: (buck
     .where("bucket", ">=", Math.ceil(from))
     .where("bucket", "<", Math.ceil(to))
     .execute();
-  for (const row of rows)
-    into.of(row.agent, row.probe === 1, placeOf(row.bucket)).merge(decode<PackedSums>(unpack(row.body)), query);
+  const read = sumsReader(db);
+  for (const row of rows) into.of(row.agent, row.probe === 1, placeOf(row.bucket)).merge(read(row.body), query, sign);
 
   for (const entry of grainsOf(section).includes(grain) ? await selectJournal(db) : []) {
     const bucket = Math.floor(entry.bucket / grain) * grain;
     if (entry.section !== section || bucket < from || bucket >= to) continue;
     if (entry.agent !== (agent ?? entry.agent) || entry.probe !== (probe ?? entry.probe)) continue;
-    into.of(entry.agent, entry.probe === 1, placeOf(bucket)).merge(entry.sums, query);
+    into.of(entry.agent, entry.probe === 1, placeOf(bucket)).merge(entry.sums, query, sign);
   }
 }
 
@@ -72,29 +75,12 @@ export async function selectCounts(db: Db, query: CountQuery, step: number = que
   return flatMap(gathering.totals(), ({ bucket, totals }) => totals.map((total) => Object.assign(total, { bucket })));
 }
 
-interface Span {
-  /** Absent for a ragged end, shorter than any bucket. */
-  grain?: number;
-  from: number;
-  to: number;
-}
-
-/** Covers a range with as few buckets as will do. */
-function spansOf(from: number, to: number, grains: number[]): Span[] {
-  if (from >= to) return [];
-  const [grain, ...finer] = grains;
-  if (grain === undefined) return [{ from, to }];
-  const [start, end] = [Math.ceil(from / grain) * grain, Math.floor(to / grain) * grain];
-  if (start >= end) return spansOf(from, to, finer);
-  return [...spansOf(from, start, finer), { grain, from: start, to: end }, ...spansOf(end, to, finer)];
-}
-
 export function positionsOf({ from = 0, to = END_OF_TIME }: Pick<Selection, "from" | "to">): [number, number] {
   const clamp = (time: number): number => positionAt(Math.min(Math.max(time, 0), END_OF_TIME));
   return [clamp(from), clamp(to)];
 }
 
-export function selectTotals(db: Db, selection: Selection, byTool: boolean): Promise<Total[]> {
+export function selectTotals(db: Db, selection: Selection & Wanted, byTool: boolean): Promise<Total[]> {
   return selectSections(db, selection, byTool ? [SECTION.summary, SECTION.byTool] : [SECTION.summary]);
 }
 
@@ -114,8 +100,8 @@ export async function selectFaultTotals(db: Db, selection: Selection): Promise<T
 export async function selectSections(db: Db, selection: Selection, sections: [number, ...number[]]): Promise<Total[]> {
   const [start, end] = positionsOf(selection);
   const gathering = new Gathering();
-  for (const { grain, from, to } of spansOf(timeAt(start), timeAt(end), grainsOf(sections[0]))) {
-    const part = { ...selection, from, to };
+  for (const { grain, ...span } of spansOf(timeAt(start), timeAt(end), grainsOf(sections[0]))) {
+    const part = { ...selection, ...span };
     if (grain === undefined) await gatherRaggedEnd(db, part, sections, gathering);
     else for (const section of sections) await gather(db, { ...part, grain, section }, gathering, () => 0);
   }

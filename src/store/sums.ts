@@ -15,10 +15,14 @@ export interface Wanted {
   names?: readonly CountName[];
   /** Is given a subject, or only the tool or server that ends it. */
   tail?: (tail: string) => boolean;
+  /** Is given the rest of a subject that ends with a tool or a server. */
+  head?: (head: string) => boolean;
 }
 
 /** Their subjects end with a tool or a server, and differ in little else. */
 const ENDS_WITH_NAME = new Set<CountName>(["toolRate", "serverRate", "toolTrials"]);
+
+const [UNSEEN, UNWANTED] = [-1, -2];
 
 /** Names hold no control characters, and subjects only tabs. */
 export function facetKey({ model, mode, catalogue, evidence }: Facet): string {
@@ -27,22 +31,30 @@ export function facetKey({ model, mode, catalogue, evidence }: Facet): string {
 
 /** Counts, added up. For speed and size, those that share all but the end of their subject are kept in one run. */
 export class Sums {
-  readonly #runs = new Map<string, Map<string, number>>();
+  readonly #tails: string[] = [];
+  readonly #places = new Map<string, number>();
+  /** Each holds a value at the place of its tail, and holes elsewhere. So a merge looks up each tail only once. */
+  readonly #runs = new Map<string, number[]>();
 
   add(facet: string, name: CountName, subject: string, value: number): void {
     const cut = ENDS_WITH_NAME.has(name) ? subject.lastIndexOf("\t") + 1 : 0;
-    const [run, tail] = [this.#run(`${name}\n${facet}\n${subject.slice(0, cut)}`), subject.slice(cut)];
-    run.set(tail, (run.get(tail) ?? 0) + value);
+    const [run, place] = [this.#run(`${name}\n${facet}\n${subject.slice(0, cut)}`), this.#place(subject.slice(cut))];
+    run[place] = (run[place] ?? 0) + value;
   }
 
-  merge({ tails, runs }: PackedSums, { names, tail: isWanted }: Wanted = {}): this {
-    const wanted = isWanted ? tails.map((tail) => (isWanted(tail) ? tail : undefined)) : tails;
+  merge({ tails, runs }: PackedSums, { names, head, tail: isWanted }: Wanted = {}, sign = 1): this {
+    const places = new Int32Array(tails.length).fill(UNSEEN);
     for (const [key, indexes, values] of runs) {
       if (names && !names.some((name) => key.startsWith(name) && key[name.length] === "\n")) continue;
+      if (head && key.endsWith("\t") && !head(key.slice(key.lastIndexOf("\n") + 1))) continue;
       const run = this.#run(key);
       indexes.forEach((index, at) => {
-        const tail = wanted[index];
-        if (tail !== undefined) run.set(tail, (run.get(tail) ?? 0) + (values[at] ?? 0));
+        let place = places[index] ?? UNWANTED;
+        if (place === UNSEEN) {
+          const tail = tails[index] ?? "";
+          places[index] = place = !isWanted || isWanted(tail) ? this.#place(tail) : UNWANTED;
+        }
+        if (place !== UNWANTED) run[place] = (run[place] ?? 0) + sign * (values[at] ?? 0);
       });
     }
     return this;
@@ -50,20 +62,19 @@ export class Sums {
 
   /** Without the counts that have come to zero. */
   packed(): PackedSums {
-    const places = new Map<string, number>();
-    const runs: PackedSums["runs"] = [];
+    const places = new Int32Array(this.#tails.length).fill(UNSEEN);
+    const packed: PackedSums = { tails: [], runs: [] };
     for (const [key, run] of this.#runs) {
       const [indexes, values]: [number[], number[]] = [[], []];
-      run.forEach((value, tail) => {
+      run.forEach((value, place) => {
         if (value === 0) return;
-        const place = places.get(tail) ?? places.size;
-        if (place === places.size) places.set(tail, place);
-        indexes.push(place);
+        if (places[place] === UNSEEN) places[place] = packed.tails.push(this.#tails[place] ?? "") - 1;
+        indexes.push(places[place] ?? 0);
         values.push(value);
       });
-      if (values.length > 0) runs.push([key, indexes, values]);
+      if (values.length > 0) packed.runs.push([key, indexes, values]);
     }
-    return { tails: [...places.keys()], runs };
+    return packed;
   }
 
   totals(agent: string, probe: boolean): Total[] {
@@ -72,17 +83,23 @@ export class Sums {
       // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `add` made the key
       const parts = key.split("\n") as [CountName, string, string, string, Evidence, string];
       const [name, model, mode, catalogue, evidence, head] = parts;
-      run.forEach((value, tail) => {
-        if (value !== 0)
-          totals.push({ agent, model, mode, catalogue, evidence, probe, name, subject: head + tail, value });
+      run.forEach((value, place) => {
+        const subject = head + (this.#tails[place] ?? "");
+        if (value !== 0) totals.push({ agent, model, mode, catalogue, evidence, probe, name, subject, value });
       });
     }
     return totals;
   }
 
-  #run(key: string): Map<string, number> {
+  #place(tail: string): number {
+    let place = this.#places.get(tail);
+    if (place === undefined) this.#places.set(tail, (place = this.#tails.push(tail) - 1));
+    return place;
+  }
+
+  #run(key: string): number[] {
     let run = this.#runs.get(key);
-    if (!run) this.#runs.set(key, (run = new Map()));
+    if (!run) this.#runs.set(key, (run = []));
     return run;
   }
 }

@@ -15,6 +15,9 @@ import { selectLookups, targetsOf } from "./lookups.js";
 import { type Db, inChunks } from "./schema.js";
 import type { ChangedVerdict } from "./store.js";
 
+/** More ids than these lie in most shards, so to name those would spare none, and cost a search for each pair. */
+const FEW_IDS = 8;
+
 /** What is stored of a turn: which facts make it up, and what it last added to the rollups. */
 export interface TurnRow {
   id: string;
@@ -223,7 +226,7 @@ export class Workspace {
     const rows = await this.db
       .selectFrom("toolsight_turns")
       .select(PACKED)
-      .where("shard", "in", this.shardsOf(ids))
+      .$if(ids.length <= FEW_IDS, (query) => query.where("shard", "in", this.shardsOf(ids)))
       .where("id", "in", ids)
       .execute();
     return unpackRows(this.db, rows);

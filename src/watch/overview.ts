@@ -96,7 +96,7 @@ export function windowOverview(
   caps: Caps,
 ): WindowOverview {
   const totals = new Totals(traffic);
-  const [now, before] = [figuresOf(traffic, Infinity), figuresOf(usual, Infinity)];
+  const [now, before] = [figuresOf(traffic.filter(isRate), Infinity), figuresOf(usual, Infinity)];
   const extra = {
     tool: extraMisses(now.by.tool, before, "tool"),
     server: extraMisses(now.by.server, before, "server"),
@@ -115,6 +115,10 @@ export function windowOverview(
     extraMisses: { tool: withOther(extra.tool, caps.tool), server: withOther(extra.server, caps.server) },
     ...versionChanges(totals.named("catalogueOrder")),
   };
+}
+
+function isRate({ name }: Total): boolean {
+  return name === "toolRate" || name === "serverRate";
 }
 
 /** Worst first. One that the past never needed is held to the agent's usual rate. */
@@ -162,7 +166,10 @@ function capped(traffic: Total[], totals: Totals, caps: Caps, extra: WindowOverv
       extra[kind].map(({ name }, place) => [name, -place]),
       caps[kind],
     );
-    return (subject) => subjectOf(...partsOf(subject).map((part, index) => (index === 3 ? keep(part) : part)));
+    return (subject) => {
+      const cut = subject.lastIndexOf("\t") + 1;
+      return subject.slice(0, cut) + keep(subject.slice(cut));
+    };
   };
   const pairs = (name: CountName): ((subject: string) => string) => {
     // Mistakes come before right picks, however many those are.
