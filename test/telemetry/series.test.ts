@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { DAY } from "../../src/measure/time.js";
+import { createApp } from "../../src/server/app.js";
 import { SqlStore } from "../../src/store/sql-store.js";
 import { COLLECTOR } from "../../src/telemetry/collector-metrics.js";
 import { METRICS } from "../../src/telemetry/metrics.js";
@@ -123,6 +124,12 @@ describe("series", () => {
     // A collector's own are only in a process that serves the API.
     const counters = METRICS.filter((metric) => metric.type === "counter" && !COLLECTOR.includes(metric));
     expect(counters.filter(({ name }) => sample(text, name) !== 0)).toEqual([]);
+  });
+
+  it("of a collector are there, at zero, before any sender", async () => {
+    const text = await (await createApp(newSight()).request("/metrics")).text();
+    const counters = COLLECTOR.filter(({ type }) => type === "counter");
+    expect(counters.map(({ name }) => sample(text, name))).toEqual(counters.map(() => 0));
   });
 
   it("that the very first miss raises were there before it", async () => {
