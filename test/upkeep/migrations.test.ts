@@ -1,13 +1,11 @@
 import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { MIGRATIONS } from "../../migrations/index.js";
-import { Database } from "../../src/store/database.js";
-import { sqliteEngine } from "../../src/store/sqlite.js";
 import { query } from "../store/released.js";
 import { run } from "../support/command.js";
 import { newSight, sample } from "../support/sight.js";
@@ -21,8 +19,8 @@ const oneTurn = (sight) => turn(sight, { tools: [BM25, deferred("mail")], search
 const applied = async (store) =>
   (await query(store, "select name from toolsight_migrations order by name")).map(({ name }) => name);
 
-function script(name, store) {
-  const child = spawn(process.execPath, [fileURLToPath(new URL(`scripts/${name}.mjs`, import.meta.url)), store]);
+function script(name, ...args) {
+  const child = spawn(process.execPath, [fileURLToPath(new URL(`scripts/${name}.mjs`, import.meta.url)), ...args]);
   onTestFinished(() => void child.kill("SIGKILL"));
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
@@ -75,10 +73,10 @@ describe.each(STORES)("on $name", ({ create }) => {
 });
 
 describe("a SQLite file of a newer version is left byte for byte", () => {
-  /** The `-shm` file holds only locks and an index of the log. */
+  /** The `-shm` file holds only locks and an index of the log, and a reader may leave an empty log. */
   const bytesOf = (store) =>
     readdirSync(dirname(store))
-      .filter((name) => !name.endsWith("-shm"))
+      .filter((name) => !name.endsWith("-shm") && statSync(join(dirname(store), name)).size > 0)
       .map((name) => [
         name,
         createHash("sha256")
@@ -93,21 +91,13 @@ describe("a SQLite file of a newer version is left byte for byte", () => {
     return store;
   };
 
-  it.each([
-    ["closed", (store) => query(store, FUTURE)],
-    ["killed, with its log left", (store) => script("newer-version", store).ended],
-    [
-      "in another journal mode",
-      async (store) => {
-        const database = Database.asItIs(await sqliteEngine(store, []));
-        for (const statement of [FUTURE, "pragma journal_mode = delete"]) await database.execute(statement);
-        await database.close();
-      },
-    ],
-  ])("%s", async (_, leave) => {
+  /** Node 20's SQLite closes a connection only when it is collected, and may then copy a log into its file. */
+  const closesAtOnce = process.getBuiltinModule("node:sqlite") !== undefined;
+
+  it.each(["closed", "in another journal mode", ...(closesAtOnce ? ["killed"] : [])])("%s", async (ending) => {
     const store = join(tempFolder(), "toolsight.db");
     await loadFixture(FORMATS[0], store);
-    await leave(store);
+    await script("newer-version", store, ending).ended;
     const before = bytesOf(store);
     const sight = newSight({ store, retention: { turns: "1d" } });
     await oneTurn(sight);
@@ -118,11 +108,11 @@ describe("a SQLite file of a newer version is left byte for byte", () => {
     expect(bytesOf(store)).toEqual(before);
   });
 
-  it("by a process that was running when it was migrated", async () => {
+  it.runIf(closesAtOnce)("by a process that was running when it was migrated", async () => {
     const store = await ownStore();
     const sight = newSight({ store });
     await sight.ready();
-    await script("newer-version", store).ended;
+    await script("newer-version", store, "killed").ended;
     // Read by another process: closing the file here would release this one's locks.
     const sums = () => execFileSync("sha256sum", [store, `${store}-wal`], { encoding: "utf8" });
     const before = sums();
