@@ -6,10 +6,11 @@ import type { Report } from "../measure/report.js";
 import { toolId } from "../measure/tool.js";
 import type { TurnRecord } from "../measure/turn.js";
 import { PACKED, unpackRows } from "../store/bodies.js";
+import { definitionFinder } from "../store/definitions.js";
 import { type NoticeTotal, selectNotices } from "../store/notices.js";
 import { selectUnjoined } from "../store/queries.js";
 import { positionsOf, selectTotals } from "../store/rollups.js";
-import { type Db, decode, inChunks } from "../store/schema.js";
+import type { Db } from "../store/schema.js";
 import { newestTurns } from "../store/turn-rows.js";
 import type { TurnRow, Workspace } from "../store/workspace.js";
 import { commonest } from "../watch/overview.js";
@@ -99,12 +100,8 @@ async function sampleOf(workspace: Workspace, scope: Scope & { agent: string }):
   const tools = uniqueBy([...called, ...atHand], toolId)
     .filter(({ kind }) => !kind)
     .slice(0, DEFINITIONS_EXAMINED);
-  const stored = await inChunks(
-    tools.map(({ hash }) => hash),
-    (hashes) => workspace.db.selectFrom("toolsight_definitions").selectAll().where("hash", "in", hashes).execute(),
-  );
-  const bodies = new Map(stored.map(({ hash, body }) => [hash, decode<Definition>(body)]));
-  const definitions = new Map(tools.map((tool) => [toolId(tool), { ...bodies.get(tool.hash), name: tool.name }]));
+  const definitionOf = await definitionFinder(workspace.db, tools);
+  const definitions = new Map(tools.map((tool) => [toolId(tool), { ...definitionOf(tool), name: tool.name }]));
   // A tool that no list names is judged by its name alone.
   for (const { tool } of turns.flatMap(({ calls }) => calls)) {
     if (!definitions.has(toolId(tool))) definitions.set(toolId(tool), { name: tool.name });

@@ -5,7 +5,8 @@ import { uniqueBy } from "../measure/collections.js";
 import { type Described, Shelf } from "../measure/shortlist.js";
 import { bareTool, type Tool, toolId, WHOLE_SERVER } from "../measure/tool.js";
 import { string } from "../providers/json.js";
-import { type Db, decode, inChunks } from "./schema.js";
+import { definitionFinder } from "./definitions.js";
+import type { Db } from "./schema.js";
 
 const MAX_SHELVES = 3;
 const IDLE_MS = 60_000;
@@ -35,15 +36,12 @@ async function buildShelf(db: Db, catalogues: Catalogue[]): Promise<Shelf> {
   return new Shelf([...texts.keys()], (tool) => texts.get(tool) ?? "");
 }
 
-/** Each tool with its description, and all that a search would see of it. One that no list names has no hash. */
+/** Each tool with its description, and all that a search would see of it. */
 export async function describe(db: Db, tools: (Tool & { hash?: string })[]): Promise<Map<Described, string>> {
-  const rows = await inChunks(new Set(tools.flatMap(({ hash }) => hash ?? [])), (hashes) =>
-    db.selectFrom("toolsight_definitions").selectAll().where("hash", "in", hashes).execute(),
-  );
-  const bodies = new Map<string | undefined, string>(rows.map(({ hash, body }) => [hash, body]));
+  const definitionOf = await definitionFinder(db, tools);
   return new Map(
     tools.map((tool) => {
-      const definition = decode<{ description?: unknown; schema?: unknown }>(bodies.get(tool.hash) ?? "{}");
+      const definition = definitionOf(tool);
       const description = string(definition.description);
       const text = searchableText({ name: toolId(tool), description, input_schema: definition.schema });
       return [{ ...bareTool(tool), description }, text];

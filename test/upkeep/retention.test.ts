@@ -71,6 +71,30 @@ describe.each(STORES)("retention on $name", ({ name, create }) => {
     await readEverything(sight);
   });
 
+  it("still charts the days that it has pruned", async () => {
+    const store = await create();
+    const { sight, clock } = worldOn(store, { agent: "support" });
+    await simulate(sight, clock);
+    const reader = sqlStore(store);
+    const charted = async (range) => {
+      const trends = await reader.run("trends", {
+        ...range,
+        probes: false,
+        basis: "assumed",
+        trials: 1,
+        now: clock.now,
+      });
+      return trends?.retrievalRecall.points.reduce((sum, { rate }) => sum + rate.total, 0);
+    };
+    const ranges = [{}, { to: START + DAY }, { from: START + DAY }, { from: START - DAY, to: START }];
+    const before = await Promise.all(ranges.map(charted));
+    expect(before.map(Boolean)).toEqual([true, true, true, false]);
+
+    clock.now += DAY;
+    expect(await sight.prune({ turns: "1d" })).toMatchObject({ turns: 7 });
+    expect(await Promise.all(ranges.map(charted))).toEqual(before);
+  });
+
   it("leaves nothing in any table once the rollups have gone too, and takes a deleted catalogue again", async () => {
     const store = await create();
     const { sight, clock } = worldOn(store);

@@ -2,7 +2,8 @@ import type { Catalogue, CatalogueTool } from "../../measure/catalogue.js";
 import { compareText } from "../../measure/order.js";
 import { toolId } from "../../measure/tool.js";
 import { unpackRows } from "../bodies.js";
-import { type Db, decode } from "../schema.js";
+import { definitionFinder } from "../definitions.js";
+import type { Db } from "../schema.js";
 import type { Selection } from "../store.js";
 import { newestTurns } from "../turn-rows.js";
 import type { TurnRow, Workspace } from "../workspace.js";
@@ -62,12 +63,7 @@ export function differenceOf(before: Tools, after: Tools): Difference {
 
 export async function selectDefinition(db: Db, tool: CatalogueTool | undefined): Promise<Definition | undefined> {
   if (!tool) return undefined;
-  const row = await db
-    .selectFrom("toolsight_definitions")
-    .select("body")
-    .where("hash", "=", tool.hash)
-    .executeTakeFirst();
-  const { description, schema } = row ? decode<{ description?: unknown; schema?: unknown }>(row.body) : {};
+  const { description, schema } = (await definitionFinder(db, [tool]))(tool);
   return {
     name: toolId(tool),
     description: typeof description === "string" ? description : "",

@@ -1,13 +1,13 @@
-import { type Figures, Totals } from "../../measure/figures.js";
+import type { Figures } from "../../measure/figures.js";
 import type { Rate } from "../../measure/rate.js";
 import { DAY, HOUR } from "../../measure/time.js";
 import type { Watched } from "../../measure/watched.js";
 import { CHECKS, type Check, type CheckName } from "../../watch/checks.js";
 import type { History } from "../../watch/detect.js";
-import { commonest, MAX_AGENTS, STAGES, USUAL } from "../../watch/overview.js";
+import { STAGES, USUAL } from "../../watch/overview.js";
 import { LOOKBACK } from "../../watch/readings.js";
-import { selectTotals } from "../rollups.js";
 import type { Workspace } from "../workspace.js";
+import { selectBusiest } from "./agents.js";
 import { selectFigureSeries, trendOf } from "./bases.js";
 import { type CatalogueChange, catalogueChange } from "./catalogue-change.js";
 import { type Comparison, compare, losersOf, type Side, selectSide } from "./comparison.js";
@@ -61,7 +61,7 @@ export async function selectChange(workspace: Workspace, request: ChangeRequest)
   const extent = await selectExtent(workspace.db, selection);
   const timeline = await selectTimeline(
     workspace,
-    agent === undefined ? await busiestAgents(workspace, from, at) : [agent],
+    agent === undefined ? await selectBusiest(workspace, { from, to: at, probes: false }) : [agent],
     extent ?? selection,
     since,
   );
@@ -108,14 +108,6 @@ async function selectVantage(workspace: Workspace, request: ChangeRequest): Prom
     latest ??= vantage;
   }
   return latest ?? look(now);
-}
-
-async function busiestAgents({ db }: Workspace, from: number, to: number): Promise<string[]> {
-  const turns = new Totals(await selectTotals(db, { from, to, probes: false }, false)).named("turns");
-  return commonest(
-    turns.map(({ agent, value }) => [agent, value]),
-    MAX_AGENTS,
-  );
 }
 
 function sizesInAny(histories: History[]): History["sizesOf"] {

@@ -2,9 +2,10 @@ import { groupBy } from "../../measure/collections.js";
 import { END_OF_TIME, timeAt } from "../../measure/order.js";
 import { type CountName, sumTotals, type Total } from "../../measure/tally.js";
 import { DAY, HOUR } from "../../measure/time.js";
-import { FINEST_GRAIN, GRAINS, positionsOf, selectCounts } from "../rollups.js";
+import { FINEST_GRAIN, GRAINS, positionsOf, SECTION, selectCounts } from "../rollups.js";
 import type { Db } from "../schema.js";
 import type { Selection } from "../store.js";
+import { selectHorizons } from "../upkeep/horizons.js";
 
 const STEPS = [
   ...[1, 3, 6].map((times) => times * FINEST_GRAIN),
@@ -37,8 +38,38 @@ export interface SeriesRequest {
   by?: "model" | "catalogue";
 }
 
-/** From the first turn of a selection to just after its last. */
+/** From the first turn of a selection to just after its last. An end in pruned time is known only to the hour. */
 export async function selectExtent(db: Db, selection: Selection): Promise<Span | undefined> {
+  const [pruned, kept] = [await prunedExtent(db, selection), await keptExtent(db, selection)];
+  return pruned && kept
+    ? { from: Math.min(pruned.from, kept.from), to: Math.max(pruned.to, kept.to) }
+    : (pruned ?? kept);
+}
+
+async function prunedExtent(db: Db, selection: Selection): Promise<Span | undefined> {
+  const { from = 0, to = END_OF_TIME } = selection;
+  const end = Math.min(to, timeAt((await selectHorizons(db)).turns));
+  if (from >= end) return undefined;
+  const bucketsOf = async (grain: number, start: number, stop: number): Promise<number[]> => {
+    const range = { from: Math.floor(Math.max(from, start) / grain) * grain, to: Math.min(end, stop) };
+    const totals = await selectCounts(db, {
+      ...selection,
+      ...range,
+      grain,
+      section: SECTION.summary,
+      names: ["turns"],
+    });
+    return totals.map(({ bucket }) => bucket);
+  };
+  const days = [...new Set(await bucketsOf(DAY, from, end))];
+  const hours: number[] = [];
+  // The turns of the first day, and of the last, may all lie outside the selection.
+  for (const day of days.filter((_, index) => index < 2 || index >= days.length - 2))
+    hours.push(...(await bucketsOf(HOUR, day, day + DAY)));
+  return hours.length > 0 ? { from: Math.min(...hours), to: Math.max(...hours) + HOUR } : undefined;
+}
+
+async function keptExtent(db: Db, selection: Selection): Promise<Span | undefined> {
   const [from, to] = positionsOf(selection);
   const turns = db
     .selectFrom("toolsight_turns")

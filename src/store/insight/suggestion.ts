@@ -7,9 +7,9 @@ import { withoutTail } from "../../measure/suggest/tail.js";
 import { TAG } from "../../measure/tags.js";
 import { toolId } from "../../measure/tool.js";
 import { string } from "../../providers/json.js";
+import { definitionFinder } from "../definitions.js";
 import { latestCatalogue } from "../queries.js";
 import { taggedTurns } from "../review/tagged.js";
-import { decode, inChunks } from "../schema.js";
 import { isCandidate } from "../shelves.js";
 import type { Selection } from "../store.js";
 import type { JudgedTurn, Workspace } from "../workspace.js";
@@ -98,12 +98,9 @@ function exampleOf({ turn, assessment }: JudgedTurn): Example {
 }
 
 async function selectDefinitions({ db }: Workspace, tools: CatalogueTool[]): Promise<Definition[]> {
-  const rows = await inChunks(new Set(tools.map(({ hash }) => hash)), (hashes) =>
-    db.selectFrom("toolsight_definitions").selectAll().where("hash", "in", hashes).execute(),
-  );
-  const bodies = new Map(rows.map(({ hash, body }) => [hash, body]));
+  const definitionOf = await definitionFinder(db, tools);
   return tools.map((tool) => {
-    const { description, schema } = decode<{ description?: unknown; schema?: unknown }>(bodies.get(tool.hash) ?? "{}");
+    const { description, schema } = definitionOf(tool);
     return { id: toolId(tool), name: tool.name, description: string(description) ?? "", input_schema: schema };
   });
 }

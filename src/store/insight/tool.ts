@@ -1,13 +1,13 @@
 import type { Rates } from "../../measure/figures.js";
 import { TAG } from "../../measure/tags.js";
 import { partsOf, type Total } from "../../measure/tally.js";
-import { commonest, MAX_AGENTS } from "../../watch/overview.js";
 import { latestCatalogue } from "../queries.js";
 import { taggedTurns } from "../review/tagged.js";
 import { selectTotals } from "../rollups.js";
 import { selectSample } from "../samples.js";
 import type { Selection } from "../store.js";
 import type { Workspace } from "../workspace.js";
+import { busiestIn } from "./agents.js";
 import {
   type BasisName,
   figuresOnBases,
@@ -94,13 +94,8 @@ function names({ name, subject }: Total, tool: string): boolean {
 
 /** Two agents may describe one name differently, so those that use the tool have the last word. */
 async function latestTools(workspace: Workspace, selection: Selection, totals: Total[], tool: string): Promise<Tools> {
-  const busiest = (some: Total[]): string[] =>
-    commonest(
-      some.map(({ agent, value }) => [agent, value]),
-      MAX_AGENTS,
-    );
-  const users = busiest(totals.filter((total) => names(total, tool)));
-  const agents = new Set([...users, ...busiest(totals.filter(({ name }) => name === "turns"))]);
+  const users = busiestIn(totals.filter((total) => names(total, tool)));
+  const agents = new Set([...users, ...busiestIn(totals.filter(({ name }) => name === "turns"))]);
   const catalogues = [];
   for (const agent of [...agents].reverse()) {
     catalogues.push(...((await latestCatalogue(workspace, { ...selection, agent }))?.catalogues ?? []));

@@ -1,8 +1,6 @@
-import { Totals } from "../../measure/figures.js";
-import { commonest, MAX_AGENTS } from "../../watch/overview.js";
-import { selectTotals } from "../rollups.js";
 import type { Selection } from "../store.js";
 import type { Workspace } from "../workspace.js";
+import { selectBusiest } from "./agents.js";
 import { type BasisName, selectFigureSeries, type Trend, trendOf } from "./bases.js";
 import { type AgentFinding, selectFindings } from "./findings.js";
 import { axisOf, partsFor, selectExtent } from "./series.js";
@@ -30,11 +28,7 @@ export async function selectTrends(workspace: Workspace, request: TrendsRequest)
   if (!extent) return undefined;
   const axis = axisOf(extent, partsFor(trials));
   const series = await selectFigureSeries(workspace, request, axis, basis);
-  const turns = new Totals(await selectTotals(workspace.db, request, false)).named("turns");
-  const agents = commonest(
-    turns.map((total) => [total.agent, total.value]),
-    MAX_AGENTS,
-  );
+  const agents = await selectBusiest(workspace, request);
   const { findings } = await selectFindings(workspace, Math.min(to, now), agent);
   return {
     retrievalRecall: trendOf(axis, series, ({ figures }) => figures.retrievalRecall),

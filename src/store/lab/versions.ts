@@ -3,8 +3,9 @@ import { uniqueBy } from "../../measure/collections.js";
 import { compareText, END_OF_TIME } from "../../measure/order.js";
 import { toolId, WHOLE_SERVER } from "../../measure/tool.js";
 import { unpackRows } from "../bodies.js";
+import { definitionFinder, type StoredDefinition } from "../definitions.js";
 import { GRAINS, SECTION, selectCounts } from "../rollups.js";
-import { type Db, decode, inChunks } from "../schema.js";
+import type { Db } from "../schema.js";
 import type { Selection } from "../store.js";
 import { newestTurns } from "../turn-rows.js";
 import type { TurnRow, Workspace } from "../workspace.js";
@@ -18,10 +19,7 @@ export interface VersionUse {
   bucket: number;
 }
 
-export interface StoredTool extends CatalogueTool {
-  description?: unknown;
-  schema?: unknown;
-}
+export type StoredTool = CatalogueTool & StoredDefinition;
 
 /** Newest first. The first and the last bucket may reach beyond the selection. */
 export async function selectUses(db: Db, selection: Selection, grain = Math.max(...GRAINS)): Promise<VersionUse[]> {
@@ -76,12 +74,9 @@ export async function selectTools(
   const unlisted = new Set<string | undefined>(turn?.reach.unlistedServers);
   const tools = [...byId.values()].filter(({ name, server }) => name !== WHOLE_SERVER || unlisted.has(server));
 
-  const definitions = await inChunks(new Set(tools.map(({ hash }) => hash)), (hashes) =>
-    workspace.db.selectFrom("toolsight_definitions").selectAll().where("hash", "in", hashes).execute(),
-  );
-  const bodies = new Map(definitions.map(({ hash, body }) => [hash, body]));
+  const definitionOf = await definitionFinder(workspace.db, tools);
   return {
-    tools: tools.map((tool) => ({ ...decode<object>(bodies.get(tool.hash) ?? "{}"), ...tool })),
+    tools: tools.map((tool) => ({ ...definitionOf(tool), ...tool })),
     hidden: turn?.reach.hiddenCatalogue === true && unlisted.size === 0,
   };
 }
