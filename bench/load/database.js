@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
-import pg from "pg";
+import { Client } from "pg";
 import { sum } from "../support/statistics.js";
 import { isPostgres } from "./options.js";
 
 async function query(url, text) {
-  const client = new pg.Client(url);
+  const client = new Client(url);
   await client.connect();
   try {
     return (await client.query(text)).rows;

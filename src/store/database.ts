@@ -20,8 +20,8 @@ export interface Engine extends Migratable {
   dialect: Dialect;
   /** Run once, outside any transaction. */
   setUp: string[];
-  /** Makes every later commit reach the disk, where that is not the server's own setting. */
-  syncCommits?: string;
+  /** Make every later commit reach the disk, as a collector's must, where that is not the server's own setting. */
+  syncCommits?: string[];
   /** For a database whose files are ours to clear of what was deleted. */
   wiping?: Wiping;
   /** Makes closing write nothing, where it otherwise would. */
@@ -90,9 +90,8 @@ export class Database {
   }
 
   async syncCommits(): Promise<void> {
-    const statement = this.#engine.syncCommits;
-    if (statement === undefined || this.#syncs) return;
-    await this.execute(statement);
+    if (this.#syncs) return;
+    for (const statement of this.#engine.syncCommits ?? []) await this.execute(statement);
     this.#syncs = true;
   }
 

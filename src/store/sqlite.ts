@@ -8,8 +8,12 @@ import type { Engine } from "./database.js";
 import { IN_MEMORY } from "./location.js";
 
 const MAX_STATEMENTS = 200;
-/** A cache of 32 MB, statement journals in memory, and a checkpoint every 64 MB. None puts a commit at risk. */
-const FOR_BULK = ["pragma cache_size = -32000", "pragma temp_store = memory", "pragma wal_autocheckpoint = 16000"];
+/** An insert of many rows keeps a copy of each page that it changes, which would otherwise go to a file. */
+const JOURNAL_IN_MEMORY = "pragma temp_store = memory";
+/** A cache of 32 MB, and a checkpoint every 64 MB. Neither puts a commit at risk. */
+const FOR_BULK = ["pragma cache_size = -32000", "pragma wal_autocheckpoint = 16000"];
+/** In a large store, a collector's commit changes thousands of pages, and the usual cache holds 500. */
+const FOR_COLLECTOR = ["pragma synchronous = full", "pragma cache_size = -16000"];
 
 let tuning: string[] = [];
 
@@ -133,12 +137,18 @@ export async function sqliteEngine(path: string, warnings: string[]): Promise<En
   };
   return {
     dialect: new SqliteDialect({ database }),
-    setUp: ["pragma busy_timeout = 0", "pragma journal_mode = wal", "pragma synchronous = normal", ...tuning],
-    syncCommits: "pragma synchronous = full",
+    setUp: [
+      "pragma busy_timeout = 0",
+      "pragma journal_mode = wal",
+      "pragma synchronous = normal",
+      JOURNAL_IN_MEMORY,
+      ...tuning,
+    ],
+    syncCommits: FOR_COLLECTOR,
     wiping: {
       overwrite: "pragma secure_delete = on",
       // The copy that it works on is as large as the store, and so must not be in memory.
-      compact: ["pragma temp_store = file", "vacuum", ...tuning],
+      compact: ["pragma temp_store = file", "vacuum", JOURNAL_IN_MEMORY],
       emptyLog: "pragma wal_checkpoint(truncate)",
     },
     leaveUntouched: () => void (untouched = true),
