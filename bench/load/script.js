@@ -8,7 +8,7 @@ export function randomFrom(seed) {
 }
 
 /** As long as a provider's, and as random. */
-export const newId = () => `01${randomBytes(18).toString("base64").replace(/\W/g, "x").slice(0, 22)}`;
+const newId = () => `01${randomBytes(18).toString("base64").replace(/\W/g, "x").slice(0, 22)}`;
 
 const RESULTS = 5;
 

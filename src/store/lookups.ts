@@ -9,7 +9,7 @@ import { type Db, inChunks, type LookupRow } from "./schema.js";
 import type { Workspace } from "./workspace.js";
 
 /** Most ids of tool calls are both, and then have one row. Rows of any other kind have neither. */
-export const ROLE = { none: 0, mark: 1, reference: 2 };
+const ROLE = { none: 0, mark: 1, reference: 2 };
 
 const keyOf = (name: string): string => BigInt.asIntN(64, BigInt(`0x${hash("sha256", name).slice(0, 16)}`)).toString();
 
