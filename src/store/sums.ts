@@ -33,13 +33,13 @@ export function facetKey({ model, mode, catalogue, evidence }: Facet): string {
 export class Sums {
   readonly #tails: string[] = [];
   readonly #places = new Map<string, number>();
-  /** Each holds a value at the place of its tail, and holes elsewhere. So a merge looks up each tail only once. */
-  readonly #runs = new Map<string, number[]>();
+  /** Each goes by the places of its tails, so that a merge compares the text of each tail only once. */
+  readonly #runs = new Map<string, Map<number, number>>();
 
   add(facet: string, name: CountName, subject: string, value: number): void {
     const cut = ENDS_WITH_NAME.has(name) ? subject.lastIndexOf("\t") + 1 : 0;
     const [run, place] = [this.#run(`${name}\n${facet}\n${subject.slice(0, cut)}`), this.#place(subject.slice(cut))];
-    run[place] = (run[place] ?? 0) + value;
+    run.set(place, (run.get(place) ?? 0) + value);
   }
 
   merge({ tails, runs }: PackedSums, { names, head, tail: isWanted }: Wanted = {}, sign = 1): this {
@@ -54,7 +54,7 @@ export class Sums {
           const tail = tails[index] ?? "";
           places[index] = place = !isWanted || isWanted(tail) ? this.#place(tail) : UNWANTED;
         }
-        if (place !== UNWANTED) run[place] = (run[place] ?? 0) + sign * (values[at] ?? 0);
+        if (place !== UNWANTED) run.set(place, (run.get(place) ?? 0) + sign * (values[at] ?? 0));
       });
     }
     return this;
@@ -97,9 +97,9 @@ export class Sums {
     return place;
   }
 
-  #run(key: string): number[] {
+  #run(key: string): Map<number, number> {
     let run = this.#runs.get(key);
-    if (!run) this.#runs.set(key, (run = []));
+    if (!run) this.#runs.set(key, (run = new Map()));
     return run;
   }
 }
