@@ -138,8 +138,15 @@ export class SqlStore implements Store {
     return erase(await this.#keeper(), request);
   }
 
-  rebuild(): Promise<Rebuilt> {
-    return this.#in("write", rebuild);
+  async rebuild(): Promise<Rebuilt> {
+    if (!isPostgres(this.#location)) return this.#in("write", rebuild);
+    const { carrier } = await this.#opened();
+    await carrier.finishWithin(CARRY_WAIT_MS);
+    // On a connection of its own, since emptying a large table takes longer than a statement otherwise may.
+    const patient = await Database.open(await postgresEngine(this.#location, { patient: true }));
+    return patient
+      .write((db) => rebuild(new Workspace(db, carrier.shards, this.#catalogues)))
+      .finally(() => patient.close());
   }
 
   async close(): Promise<void> {
