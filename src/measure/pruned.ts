@@ -19,9 +19,10 @@ export function describePruned({ before, rollupsBefore, roundedTo = {} }: Pruned
     roundedTo.to && `end at ${minute(roundedTo.to)}`,
   ];
   const rounding = ends.filter(Boolean).join(" and ");
+  const isAllGone = rollupsBefore === before;
   return [
-    `Turns from before ${before.slice(0, 10)} were pruned, and only their figures are kept.`,
-    ...(rollupsBefore ? [`Figures from before ${rollupsBefore.slice(0, 10)} are gone too.`] : []),
+    `Turns from before ${before.slice(0, 10)} were pruned, and ${isAllGone ? "so were their figures" : "only their figures are kept"}.`,
+    ...(rollupsBefore && !isAllGone ? [`Figures from before ${rollupsBefore.slice(0, 10)} are gone too.`] : []),
     ...(rounding ? [`The range is rounded to ${rounding}.`] : []),
   ].join(" ");
 }

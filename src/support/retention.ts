@@ -40,6 +40,6 @@ export function periodsOf(given: unknown): Periods {
   }
   const { turns = Infinity, rollups = Infinity } = periods;
   if (turns < DAY) throw fault("turns go a whole day at a time, so keep them for 1d or more");
-  if (rollups < turns) throw fault("rollups cannot go before their turns, so give turns a time that is no longer");
+  if (rollups < turns) throw fault("rollups cannot go before their turns, so also keep turns for that time or less");
   return periods;
 }
