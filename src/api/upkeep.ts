@@ -114,8 +114,8 @@ function split(options: unknown): { compact?: boolean; rest: object } {
 }
 
 function readReference(given: unknown): string {
-  const reference = typeof given === "string" && given.length <= MAX_REFERENCE ? referenceOf(given.trim()) : undefined;
-  if (reference) return reference;
+  // Not trimmed, since `context()` does not trim: without its spaces it may be another conversation's id.
+  if (typeof given === "string" && given.trim() !== "" && given.length <= MAX_REFERENCE) return referenceOf(given);
   throw new InvalidInputError(
     `invalid reference: expected a conversation id, response id, tool-call id, trace id or key, of up to ${MAX_REFERENCE} characters`,
   );

@@ -9,6 +9,7 @@ import type { Database } from "./database.js";
 import { deriveFromExchanges, deriveFromLabels } from "./derive.js";
 import { CatalogueCache, insertExchanges } from "./facts.js";
 import { type Db, selectShards } from "./schema.js";
+import { overwriteDeleted } from "./upkeep/wipe.js";
 import { Workspace } from "./workspace.js";
 
 const FACTS_PER_WRITE = 500;
@@ -69,6 +70,8 @@ export class Carrier {
 
   async #run(): Promise<void> {
     const catalogues = new CatalogueCache();
+    // The former rows hold text in the clear, which retention could not reach in free pages.
+    await overwriteDeleted(this.#database);
     while (this.#isLeft) {
       if (this.#isStopped) throw new Error("it was closed meanwhile");
       this.#isLeft = await this.#database.write((db) => step(new Workspace(db, this.shards, catalogues)));

@@ -233,6 +233,22 @@ describe("a SQLite file and its log", () => {
     await newSight({ store, now: () => now }).erase("conversation-1");
     for (const trace of ["Tell the team", "conversation-1"]) expect(bytesOf(store).includes(trace)).toBe(false);
   });
+
+  it("keep none of that text in the pages that the upgrade frees, where pruning would not find it", async () => {
+    const store = await create();
+    const { now } = await loadFixture(FORMATS[0], store);
+    const queries = () => bytesOf(store).toString().split('"query":"').length - 1;
+    expect(queries()).toBeGreaterThan(0);
+    await newSight({ store, now: () => now }).prune({ text: "0d" });
+    expect(queries()).toBe(0);
+  });
+});
+
+it("takes a conversation's id just as it was given, with any spaces", async () => {
+  const sight = newSight();
+  for (const conversation of ["ada", "ada ", "ada\n"])
+    await sight.context({ conversation }, () => chatOn(sight).ask("Hi."));
+  for (const id of ["ada ", "ada\n", "ada"]) expect(await sight.erase(id)).toMatchObject({ turns: 1 });
 });
 
 it.each([[undefined], [" "], [7], ["x".repeat(2000)]])("refuses the reference %#", async (reference) => {
