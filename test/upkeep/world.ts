@@ -10,7 +10,7 @@ import { BM25, conversation, deferred, result, search, use } from "../support/tr
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 /** A midnight. */
 export const START = Date.UTC(2026, 2, 2);
-export const TOOLS = [BM25, ...["mail", "chat", "fax"].map((name) => deferred(name))];
+const TOOLS = [BM25, ...["mail", "chat", "fax"].map((name) => deferred(name))];
 
 /** A toolsight that keeps text, with a clock that the test moves. */
 export function worldOn(store, options = {}) {
