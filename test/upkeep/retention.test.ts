@@ -279,6 +279,22 @@ it("goes on recording after a host whose clock was years ahead has pruned, a tur
   expect((await sight.turns()).items).toMatchObject([{ text: "beta" }]);
 });
 
+it("keeps the catalogue of a turn that stays, after such a host has pruned the rollups too", async () => {
+  const { sight, clock } = worldOn(":memory:");
+  clock.now = Date.now() + 1000 * DAY;
+  await chatOn(sight).ask("alpha");
+  clock.now += 3 * DAY;
+  await sight.prune({ turns: "1d", rollups: "1d" });
+  clock.now = Date.now();
+  const tools = [BM25, deferred("mail"), deferred("once")];
+  const { end } = await chatOn(sight, tools).begin("beta");
+  tools.pop();
+  clock.now += DAY;
+  await end();
+  clock.now += DAY;
+  expect(await sight.prune({ turns: "1d", rollups: "1d" })).toMatchObject({ turns: 0, rollups: 0, catalogues: 0 });
+});
+
 it("rebuilds a store whose derived tables are damaged", async () => {
   const store = await STORES[0].create();
   const { sight, clock } = worldOn(store);

@@ -25,7 +25,10 @@ export async function pruneRollups(keeper: Keeper, cutoff: number): Promise<Coun
       await advance(db, "rollups", horizon);
     });
   }
-  const before = Math.min(cutoff, (await keeper.transact("read", ({ db }) => selectHorizons(db))).rollups);
+  // A wrong clock may have left the horizon beyond exchanges that are still there.
+  const before = await keeper.transact("read", async ({ db }) =>
+    shortOfExchanges(db, Math.min(cutoff, (await selectHorizons(db)).rollups)),
+  );
 
   const counts = { rollups: 0, catalogues: 0 };
   if (before === 0) return counts;
@@ -34,7 +37,8 @@ export async function pruneRollups(keeper: Keeper, cutoff: number): Promise<Coun
     for (const grain of grainsOf(section)) counts.rollups += await deleteBuckets(keeper, grain, section, before);
   }
   await sweep(keeper, unusedCatalogues(before), async ({ db }, ids) => {
-    const due = db.deleteFrom("toolsight_uses").where("catalogue", "in", ids).where("position", "<", before);
+    const limit = await shortOfExchanges(db, before);
+    const due = db.deleteFrom("toolsight_uses").where("catalogue", "in", ids).where("position", "<", limit);
     const unused = (await due.returning("catalogue").execute()).map(({ catalogue }) => catalogue);
     if (unused.length > 0) await db.deleteFrom("toolsight_catalogues").where("id", "in", unused).execute();
     counts.catalogues += unused.length;
@@ -42,11 +46,15 @@ export async function pruneRollups(keeper: Keeper, cutoff: number): Promise<Coun
   return counts;
 }
 
-/** It stops short of any exchange that is still there, whose turn a label may yet change. */
+/** An exchange that is still there cannot be read without its catalogue, and a label may yet change its turn. */
+async function shortOfExchanges(db: Db, day: number): Promise<number> {
+  const oldest = db.selectFrom("toolsight_exchanges").select("position").orderBy("position").limit(1);
+  return Math.min(day, startOfDay((await oldest.executeTakeFirst())?.position ?? day));
+}
+
 async function newHorizon(db: Db, cutoff: number): Promise<number | undefined> {
   const { rollups, turns } = await selectHorizons(db);
-  const oldest = db.selectFrom("toolsight_exchanges").select("position").orderBy("position").limit(1);
-  const limit = Math.min(cutoff, turns, startOfDay((await oldest.executeTakeFirst())?.position ?? cutoff));
+  const limit = await shortOfExchanges(db, Math.min(cutoff, turns));
   const range = { from: timeAt(rollups), to: timeAt(limit) };
   const due = await selectCounts(db, { ...range, grain: DAY, section: SECTION.summary, names: ["exchanges", "turns"] });
   const last = due.at(-1);
@@ -94,11 +102,11 @@ function oldestDraws(before: number): NextPage {
 }
 
 function unusedCatalogues(before: number): NextPage {
-  return ({ db }) =>
+  return async ({ db }) =>
     db
       .selectFrom("toolsight_uses")
       .select(["catalogue as id", "position"])
-      .where("position", "<", before)
+      .where("position", "<", await shortOfExchanges(db, before))
       .limit(CATALOGUES_PER_STEP)
       .execute();
 }
