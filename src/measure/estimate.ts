@@ -127,9 +127,14 @@ function standInsOf(sample: Sample): Draw[] {
 function samplingOf(sample: Sample): Sampling {
   const { known, draws } = sample;
   const withdrawn = sum(known.map(({ name, value }) => (name === "unanswered" ? value : 0)));
-  const waiting = waitingIn(sample).map(({ tally, pool }) => ({ turns: 1, total: needsAssumed(tally), pool }));
+  const waiting = waitingIn(sample).map(({ tally, pool }) => ({ total: needsAssumed(tally), pool }));
+  // For speed: every rate of every tool goes through them all, and most are alike.
+  const alike = [...groupBy(waiting, ({ total, pool }) => `${total} ${pool?.key}`).values()];
   return {
-    unanswered: [...waiting, { turns: withdrawn, total: 1 }],
+    unanswered: [
+      ...alike.map((group) => ({ total: 0, ...group[0], turns: group.length })),
+      { turns: withdrawn, total: 1 },
+    ],
     // By their share of the variance: by that of the turns, the interval on five draws of new traffic covers only 85%.
     weight: meanWeight(draws, 2),
   };

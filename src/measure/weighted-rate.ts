@@ -33,7 +33,7 @@ export interface Spread {
 
 export function spreadOf(scores: WeightedScore[], { weight }: Pick<Sampling, "weight">): Spread {
   const weighted = (part: (score: WeightedScore) => number): number =>
-    sum(scores.map((score) => score.turns * weightOf(score) * part(score)));
+    scores.reduce((all, score) => all + score.turns * weightOf(score) * part(score), 0);
   const needs = weighted(({ total }) => total) / weighted(() => 1);
   const imagined = IMAGINED * weight * needs;
   const total = weighted((score) => score.total) + 2 * imagined;
@@ -45,7 +45,8 @@ export function spreadOf(scores: WeightedScore[], { weight }: Pick<Sampling, "we
   const ofPools = [...groupBy(scores, ({ pool }) => pool?.key).values()].map((group) => {
     const [{ pool } = {}] = group;
     if (!pool) return 0;
-    const moment = (power: number): number => sum(group.map((score) => score.turns * residual(score) ** power));
+    const moment = (power: number): number =>
+      group.reduce((all, score) => all + score.turns * residual(score) ** power, 0);
     const scatter =
       pool.drawn > 1 ? (moment(2) - moment(1) ** 2 / pool.drawn) * (pool.drawn / (pool.drawn - 1)) : moment(2);
     return weightOf({ pool }) * (weightOf({ pool }) - 1) * Math.max(0, scatter);
@@ -67,9 +68,9 @@ export function weightedRate(scores: WeightedScore[], sampling: Sampling, perNee
 
   const usual = sample / sum(scores.map(({ turns }) => turns));
   const end = (side: 1 | -1): number => {
-    const worst = sampling.unanswered.map((turn) => {
-      const needs = perNeed ? Math.max(turn.total, usual) : 1;
-      return { ...turn, total: needs, hits: side === 1 ? needs : 0 };
+    const worst = sampling.unanswered.map(({ turns, total, pool }) => {
+      const needs = perNeed ? Math.max(total, usual) : 1;
+      return { turns, pool, total: needs, hits: side === 1 ? needs : 0 };
     });
     const { centre, ofSampling, ofTraffic } = spreadOf([...scores, ...worst], sampling);
     return centre + side * Z * Math.sqrt(ofSampling + ofTraffic);

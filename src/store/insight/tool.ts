@@ -52,10 +52,10 @@ export async function selectTool(workspace: Workspace, request: ToolRequest): Pr
   const { db } = workspace;
   const { name, rival } = request;
   const all = await selectTotals(db, request, true);
-  const own = all.filter(
-    (total) => !["toolRate", "confusion", "lookalikePair"].includes(total.name) || names(total, name),
-  );
-  const rates = mapBases(figuresOnBases(own, await selectSample(workspace, request), Infinity), ({ by }) =>
+  const isOwn = (total: Total): boolean =>
+    !["toolRate", "serverRate", "confusion", "lookalikePair"].includes(total.name) || names(total, name);
+  const [own, sample] = [all.filter(isOwn), await selectSample(workspace, request)];
+  const rates = mapBases(figuresOnBases(own, { ...sample, known: sample.known.filter(isOwn) }, Infinity), ({ by }) =>
     by.tool.find((row) => row.name === name),
   );
   const rivalries = [...rivalriesIn(own).values()];
