@@ -52,6 +52,9 @@ async function run(processes, { sizes, days, tools, batch, rounds, ...options })
     add({ labels });
     const write = () => more(1, Date.now(), { progress: () => undefined });
     const reads = await timeReads(collectors, { tool: fleet[0].tools[0].name, turn }, rounds, write);
+    progress(
+      `${number(bytesPerTurn)} bytes a turn; ${reads.map(({ title, ms }) => `${title} ${number(ms)} ms`).join("; ")}`,
+    );
     await checkWhole(collectors, stored);
     stages.push({ turns, ...filled, bytesPerTurn, reads, peakMb: collectors.megabytes("VmHWM") });
   }
