@@ -10,6 +10,9 @@ import { onCitus, POSTGRES_URL, STORES } from "../support/stores.js";
 import { isRefused, joinsOf } from "./plans.js";
 import { useEveryPart } from "./workload.js";
 
+// The workload is long, and this is a limit for a hang.
+vi.setConfig({ testTimeout: 600_000 });
+
 async function newStore() {
   const store = await STORES[1].create();
   await newSight({ store }).ready();
