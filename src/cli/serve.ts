@@ -48,7 +48,7 @@ export async function serve(flags: CollectorFlags): Promise<void> {
   let listener: Listener | undefined;
   try {
     // Before the store is open, so that a probe of the process is answered during a long migration.
-    const app = collectorApp(sight, appOf(sight, { ...access, traceUrl, upkeep: true }), log, stopping.signal);
+    const app = collectorApp(sight, appOf(sight, { ...access, traceUrl }), log, stopping.signal);
     listener = await onPort(port, listen(app, port, { host, names: access.tokens && "any" }));
     const { url } = listener;
     log.info({ url, store: describe(store) }, "listening");

@@ -62,12 +62,18 @@ describe("the commands", () => {
 });
 
 describe.each(STORES)("collectors on $name", ({ create }) => {
-  it("prune one store side by side, and erase and rebuild for a sender", async () => {
+  it("prune one store side by side, and erase and rebuild only for an administrator", async () => {
     const store = await create();
     await threeAges(store);
     const env = { TOOLSIGHT_KEEP_TEXT: "1d", TOOLSIGHT_KEEP_TURNS: "7d" };
-    const [{ url }] = await Promise.all([serve(store, env), serve(store, env)]);
-    const sender = newSight({ store: url });
+    const tokens = {
+      TOOLSIGHT_WRITE_TOKEN: TOKENS.write,
+      TOOLSIGHT_READ_TOKEN: TOKENS.read,
+      TOOLSIGHT_ADMIN_TOKEN: TOKENS.admin,
+    };
+    const [guarded, open] = await Promise.all([serve(store, { ...env, ...tokens }), serve(store, env)]);
+    await expect(newSight({ store: open.url }).erase("chat-3")).rejects.toThrow("give it an admin token");
+    const sender = newSight({ store: guarded.url, token: TOKENS.admin });
     await expect.poll(() => texts(sender), { timeout: 60_000 }).toEqual(["0 days", undefined]);
 
     expect(await sender.prune()).toMatchObject({ turns: 0, before: { turns: expect.any(String) } });
