@@ -1,4 +1,5 @@
 import type { Context, MiddlewareHandler } from "hono";
+import { matchedRoutes } from "hono/route";
 import type { Logger } from "pino";
 import type { CollectorCounts } from "../support/collector-counts.js";
 import { redact } from "../support/redact.js";
@@ -49,8 +50,8 @@ export function logRequests(log: Logger, counts: CollectorCounts): MiddlewareHan
   };
 }
 
-function routeOf({ req }: Context): string {
-  const route = req.matchedRoutes.find(({ method }) => method !== "ALL");
+function routeOf(c: Context): string {
+  const route = matchedRoutes(c).find(({ method }) => method !== "ALL");
   return route ? `${route.method} ${route.path}` : "(unknown)";
 }
 

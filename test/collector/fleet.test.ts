@@ -70,12 +70,17 @@ async function useAll(store, token?) {
     audited: (await sight.audit(10)).map(({ id }) => id).sort(),
     future: await sight.audit(1, { from: START + 3_600_000 }),
   };
+  const upkept = {
+    erased: await sight.erase("c").then(({ turns, exchanges, labels }) => ({ turns, exchanges, labels })),
+    pruned: await sight.prune({ turns: "30d" }),
+    rebuilt: await sight.rebuild(),
+  };
   const metrics = await sight.metrics();
   // Only a collector takes one.
   const browsers = token && sight.correctionToken(ids[2]);
   await sight.close();
   const closed = await failureOf(sight.report());
-  return { answers: { ...answers, closed, warnings: sight.warnings }, metrics, browsers, unused };
+  return { answers: { ...answers, upkept, closed, warnings: sight.warnings }, metrics, browsers, unused };
 }
 
 const linesOf = (metrics, pattern) => metrics.split("\n").filter((line) => pattern.test(line));
