@@ -13,13 +13,15 @@ export async function audit(collectors) {
   return { labels: answered.length, turn: items[0].id };
 }
 
-/** Each is `[title, path, limit, what its reply must hold]`. */
+/** Each is `[title, path or paths, limit, what its reply must hold]`. */
 function readsOf({ tool, turn }) {
   const page = (title, path) => [title, `/ui${path}`, PAGE_MS, "</html>"];
   // The worst start for a range is just after the hour: the most turns lie before its first whole bucket.
   const ragged = Math.floor((Date.now() - DAY) / 3_600_000) * 3_600_000 + 1000;
   return [
     ["scrape", "/metrics", SCRAPE_MS, "toolsight_store_up 1"],
+    // A busy store renews its gauges after the scrape, and the next read waits for that.
+    ["scrape, until the gauges are renewed", ["/metrics", "/v1/turns?limit=1"], SCRAPE_MS, '"items"'],
     ["report", "/v1/report", PAGE_MS, '"searchFaults"'],
     ["report, last day", `/v1/report?from=${ragged}`, PAGE_MS, '"searchFaults"'],
     page("overview", ""),
@@ -42,8 +44,11 @@ export async function timeReads(collectors, subjects, rounds, write) {
   for (let round = 0; round < rounds; round++) {
     for (const { path, sign, times } of reads) {
       await write();
+      // Waits for what the read before left running.
+      await collectors.ask("/v1/turns?limit=1", undefined, url);
       const start = performance.now();
-      const reply = await collectors.ask(path, undefined, url);
+      let reply;
+      for (const each of [path].flat()) reply = await collectors.ask(each, undefined, url);
       times.push(performance.now() - start);
       if (!reply.includes(sign)) throw new Error(`the reply to ${path} lacks ${sign}`);
     }

@@ -1,3 +1,4 @@
+import { sum } from "../measure/collections.js";
 import { withDeadline } from "../support/deadline.js";
 import type { Overview } from "../watch/overview.js";
 
@@ -7,6 +8,8 @@ const MAX_AGE_MS = 120_000;
 /** An overview that took longer than this is used again, so that scrapes take at most a tenth of the store's time. */
 const COSTLY_MS = 2000;
 const DUTY = 10;
+/** With so many turns in its windows, one more interval hardly moves a rate. The age allows for a scrape a minute. */
+const BUSY = { turns: 10_000, ageMs: 70_000 };
 
 /** Gives a scrape the store's figures, or none, but never keeps it waiting and never piles up work on a slow store. */
 export class OverviewSource {
@@ -25,9 +28,15 @@ export class OverviewSource {
     const cost = this.#last?.cost ?? 0;
     if (cost < COSTLY_MS || this.#age > Math.min(cost * DUTY, MAX_AGE_MS / 2)) {
       this.#loading ??= this.#refresh().finally(() => (this.#loading = undefined));
-      await withDeadline(this.#loading, DEADLINE_MS).catch(() => undefined);
+      if (!this.#isGoodEnough) await withDeadline(this.#loading, DEADLINE_MS).catch(() => undefined);
     }
     return this.#age <= MAX_AGE_MS ? this.#last?.overview : undefined;
+  }
+
+  /** Then the new one is for the next scrape, and this one need not wait behind the store's writes. */
+  get #isGoodEnough(): boolean {
+    const turns = this.#last?.overview.agents.map(({ windows }) => windows.at(-1)?.turns ?? 0) ?? [];
+    return sum(turns) >= BUSY.turns && this.#age <= BUSY.ageMs;
   }
 
   get #age(): number {
