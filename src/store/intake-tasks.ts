@@ -34,7 +34,7 @@ export const INTAKE_TASKS = {
     return misnamed[0];
   }),
   /** A write that changes nothing. It sets the key, since SQLite would not touch the disk for an unchanged value. */
-  probeWrite: writing(async ({ db }: Workspace, _: undefined): Promise<void> => {
+  probeWrite: writing<undefined, void>(async ({ db }) => {
     const { name } = MIGRATIONS[0] ?? { name: "" };
     await db.updateTable("toolsight_migrations").set({ name }).where("name", "=", name).execute();
   }),

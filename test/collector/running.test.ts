@@ -21,7 +21,7 @@ const readiness = async (url) => {
 };
 const READY = [200, { status: "ready" }];
 const UNAVAILABLE = [503, { status: "store_unavailable" }];
-const becomes = (url, expected) => until(async () => expect(await readiness(url)).toEqual(expected));
+const expectSoon = (url, expected) => until(async () => expect(await readiness(url)).toEqual(expected));
 const linesOf = (stderr) => stderr.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
 const newSchema = () => STORES.find(({ name }) => name === "PostgreSQL").create();
 
@@ -77,9 +77,9 @@ describe("/readyz", () => {
 
     expect([await readiness(server.url), await statuses()]).toEqual([UNAVAILABLE, down]);
     database.turn(true);
-    await becomes(server.url, READY);
+    await expectSoon(server.url, READY);
     database.turn(false);
-    await becomes(server.url, UNAVAILABLE);
+    await expectSoon(server.url, UNAVAILABLE);
     expect(await statuses()).toEqual(down);
     database.turn(true);
     await until(async () => expect(await send(server.url, batch)).toEqual({ stored: 1 }));
@@ -104,13 +104,13 @@ describe("/readyz", () => {
   it("fails while another process holds the file's lock", async () => {
     const store = join(tempFolder(), "toolsight.db");
     const { url } = await collector({ store });
-    await becomes(url, READY);
+    await expectSoon(url, READY);
     const other = Database.asItIs(await sqliteEngine(store, []));
     await other.write(async () => {
-      await becomes(url, UNAVAILABLE);
+      await expectSoon(url, UNAVAILABLE);
     });
     await other.close();
-    await becomes(url, READY);
+    await expectSoon(url, READY);
   });
 
   it("fails after a commit that failed, though a probe would pass", async () => {
@@ -138,9 +138,9 @@ describe("/readyz", () => {
   it("follows the collector of a process that sends to one", async () => {
     const last = await collector();
     const first = await collector({ store: last.url });
-    await becomes(first.url, READY);
+    await expectSoon(first.url, READY);
     await last.sight.close();
-    await becomes(first.url, UNAVAILABLE);
+    await expectSoon(first.url, UNAVAILABLE);
   });
 });
 
@@ -159,9 +159,9 @@ describe("on SIGTERM, toolsight serve", () => {
 
   it("is not ready during --drain-delay but still stores, and a second signal ends it", async () => {
     const { url, child } = await serve(":memory:", { TOOLSIGHT_DRAIN_DELAY: "100" });
-    await becomes(url, READY);
+    await expectSoon(url, READY);
     child.kill("SIGTERM");
-    await becomes(url, [503, { status: "draining" }]);
+    await expectSoon(url, [503, { status: "draining" }]);
     expect(await send(url, { exchanges: [exchange("a")] })).toEqual({ stored: 1 });
     child.kill("SIGTERM");
     expect(await once(child, "exit")).toEqual([null, "SIGTERM"]);

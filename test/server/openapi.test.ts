@@ -55,8 +55,8 @@ function checker(document) {
 }
 
 function client(app, check) {
-  return async (method, url, { body = undefined, token = tokens.admin, type = "application/json" } = {}) => {
-    const text = body && JSON.stringify(body);
+  return async (method, url, { body = "", token = tokens.admin, type = "application/json" } = {}) => {
+    const text = body === "" ? undefined : JSON.stringify(body);
     const headers = { "content-type": type, authorization: `Bearer ${token}` };
     return check(method, url, text, await app.request(url, { method, headers, body: text }));
   };

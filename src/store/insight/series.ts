@@ -110,7 +110,10 @@ export async function selectSeries(
     from: start,
     to: start + step,
     totals: sumTotals(
-      group.map(({ bucket: _, ...total }) => ({ ...total, ...unsliced, ...(by && { [by]: total[by] }) })),
+      group.map((total): Total => {
+        const { evidence, probe, name, subject, value } = total;
+        return { ...unsliced, ...(by && { [by]: total[by] }), evidence, probe, name, subject, value };
+      }),
     ),
   }));
 }
