@@ -79,6 +79,9 @@ export const HEALTH: Page = {
         chart("Queue size", "bytes", "What is waiting for the store. A full queue drops.", byProcess("queue_bytes")),
         chart("Spool length", "short", "Model calls waiting on disk for the store.", byProcess("spool_exchanges")),
         chart("Spool size", "bytes", "At its limit, model calls wait in the queue instead.", byProcess("spool_bytes")),
+        chart("Model calls delivered", "cpm", "A duplicate was sent again after a lost reply, and counts once.", [
+          { expr: perMinute("delivered_exchanges_total", { by: "result" }), legend: "{{result}}" },
+        ]),
         chart(
           "Open model calls",
           "short",
