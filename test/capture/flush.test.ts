@@ -8,6 +8,8 @@ vi.mock("../../src/support/deadline.js", { spy: true });
 
 it("gives each batch its own deadline, so that a long queue on a working store is flushed whole", async () => {
   const sight = newSight();
+  await sight.ready();
+  vi.mocked(withDeadline).mockClear();
   const { promise: slow, resolve } = gate();
   const ingest = vi
     .spyOn(SqlStore.prototype, "ingest")
