@@ -28,6 +28,7 @@ USER 1000:1000
 VOLUME /data
 # With a fixed threshold, glibc gives large buffers back once they are freed.
 ENV NODE_ENV=production \
+    NODE_OPTIONS=--max-semi-space-size=16 \
     MALLOC_MMAP_THRESHOLD_=131072 \
     TOOLSIGHT_STORE=/data/toolsight.db \
     TOOLSIGHT_HOST=0.0.0.0 \

@@ -4,8 +4,11 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sum } from "../support/statistics.js";
 
-/** The heap that Node takes in a container of 512 MB, and the Dockerfile's setting. */
-export const CONTAINER = { NODE_OPTIONS: "--max-old-space-size=256", MALLOC_MMAP_THRESHOLD_: "131072" };
+/** The heap that Node takes in a container of 512 MB, and the Dockerfile's settings. */
+export const CONTAINER = {
+  NODE_OPTIONS: "--max-old-space-size=256 --max-semi-space-size=16",
+  MALLOC_MMAP_THRESHOLD_: "131072",
+};
 
 const TICK_MICROSECONDS = 10_000;
 const MAX_TRIES = 30;

@@ -24,6 +24,9 @@ export type Loaded = "loaded";
 
 export type Answer = { id: number; value: unknown } | { id: number; error: string; invalidInput: boolean };
 
+/** As on Node 20. Later versions let it grow to four times that. */
+const resourceLimits = { maxYoungGenerationSizeMb: 48 };
+
 type Call = (method: keyof Store, args: unknown[]) => Promise<unknown>;
 
 /** The store in a worker thread, so that neither SQL nor deriving turns runs on the host's event loop. */
@@ -94,7 +97,7 @@ function inWorker(file: string, location: string, onDeath: () => void): Call {
     const workerData: WorkerData = { location, gate: newGate(), syncs };
     // Loaded here for a quick start, since a collector's client needs no thread.
     const threads = process.getBuiltinModule("node:worker_threads");
-    const started = new threads.Worker(file, { workerData, execArgv: ["--no-warnings"], env });
+    const started = new threads.Worker(file, { workerData, execArgv: ["--no-warnings"], env, resourceLimits });
     started.on("exit", shutAtExit(workerData.gate));
     let loaded = false;
     let cause = "it stopped";
