@@ -21,11 +21,11 @@ export interface Regrouping {
 
 /** Brings turns into line with the new links between exchanges. */
 export async function regroup(workspace: Workspace, moves: Move[]): Promise<Regrouping> {
-  const { placements, turns, exchanges } = workspace;
+  const { turns, exchanges } = workspace;
   const affected = flatMap(moves, ({ exchange, previous }) =>
     exchange.opens ? [exchange.id] : [exchange.id, previous],
   );
-  const before = await turns.load((await placements.load(affected)).map((placement) => placement.turn_id));
+  const before = await workspace.turnsOf(affected);
   const members = await exchanges.load([
     ...flatMap(before, (row) => row.exchanges),
     ...moves.map((move) => move.exchange.id),
@@ -76,12 +76,9 @@ async function place({ db, placements }: Workspace, rows: TurnRow[], former: Map
 
 /** A turn decides whether the one before it was abandoned, or was redirected. Returns those that this may concern. */
 async function turnsBefore(workspace: Workspace, rows: TurnRow[], moves: Move[]): Promise<string[]> {
-  const { placements, turns } = workspace;
-  const turnsOf = async (ids: string[]): Promise<TurnRow[]> =>
-    turns.load((await placements.load(ids)).map(({ turn_id }) => turn_id));
   const openers = rows.filter((row) => workspace.membersOf(row)[0].opens);
   const relinked = moves.flatMap(({ formerPrevious }) => formerPrevious ?? []);
-  const neighbours = await turnsOf([...openers.map(({ previous }) => previous[0] ?? ""), ...relinked]);
+  const neighbours = await workspace.turnsOf([...openers.map(({ previous }) => previous[0] ?? ""), ...relinked]);
 
   // For speed: most turns only grow, at the end of their conversation, and say nothing of a turn that called a tool.
   const followersOf = await workspace.followers(rows);
@@ -92,12 +89,12 @@ async function turnsBefore(workspace: Workspace, rows: TurnRow[], moves: Move[])
       ? neighbours
       : [
           ...neighbours.filter(({ tags }) => tags?.includes(TAG.emptyHanded)),
-          ...(await turnsOf(openers.filter(tells).map(({ previous }) => previous[0] ?? ""))),
+          ...(await workspace.turnsOf(openers.filter(tells).map(({ previous }) => previous[0] ?? ""))),
         ];
 
   // An answer to the agent's question can settle that for the turn before that one too.
   const answers = rows.some((row) => workspace.membersOf(row).some((exchange) => hasMentions(exchange, true)));
-  const earlier = answers ? await turnsOf(concerned.map(({ previous }) => previous[0] ?? "")) : [];
+  const earlier = answers ? await workspace.turnsOf(concerned.map(({ previous }) => previous[0] ?? "")) : [];
   return [...concerned, ...earlier].map(({ id }) => id);
 }
 

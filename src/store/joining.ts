@@ -14,11 +14,12 @@ export async function labelsNaming(db: Db, references: Iterable<string>): Promis
 
 /** Returns the function that gives the turns which bear one of `references`. */
 export async function turnsNamedBy(
-  { db, placements, turns }: Workspace,
+  workspace: Workspace,
   references: string[],
 ): Promise<(reference: string) => TurnRow[]> {
+  const { db, placements, turns } = workspace;
   const found = await selectLookups(db, "reference", references);
-  await turns.load((await placements.load([...references, ...targetsOf(found)])).map(({ turn_id }) => turn_id));
+  await workspace.turnsOf([...references, ...targetsOf(found)]);
   return (reference) => {
     const exchanges = [reference, ...(found.get(reference) ?? []).map(({ target }) => target)];
     const ids = new Set(exchanges.map((id) => placements.get(id)?.turn_id ?? ""));

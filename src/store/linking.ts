@@ -58,7 +58,7 @@ async function follow(exchange: Exchange, bearers: Bearers): Promise<{ previous:
 
 /** Those that wait for one of the new marks, and those that follow an older bearer of an id that has come again. */
 async function seekersOf(workspace: Workspace, fresh: Exchange[], bearers: Bearers): Promise<string[]> {
-  const { db, placements, turns } = workspace;
+  const { db } = workspace;
   const marks = flatMap(fresh, (exchange) => exchange.marks);
   const earliest = fresh.reduce((least, { position }) => Math.min(least, position), Number.MAX_SAFE_INTEGER);
   const waiting = targetsOf(await selectLookups(db, "seek", marks, earliest));
@@ -66,7 +66,7 @@ async function seekersOf(workspace: Workspace, fresh: Exchange[], bearers: Beare
   const isFresh = new Set(fresh.map(({ id }) => id));
   const rivals = new Set(flatMap(marks, (token) => bearers.loaded(token).map(({ id }) => id)));
   for (const id of isFresh) rivals.delete(id);
-  const rows = await turns.load((await placements.load(rivals)).map(({ turn_id }) => turn_id));
+  const rows = await workspace.turnsOf(rivals);
   const continuing = flatMap(rows, placementsOf).filter(({ previous_id }) => rivals.has(previous_id));
   const opening = targetsOf(await selectLookups(db, "next", rivals));
   return [...waiting, ...continuing.map(({ exchange_id }) => exchange_id), ...opening];

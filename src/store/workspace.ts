@@ -153,6 +153,11 @@ export class Workspace {
     return this.#catalogues.load(this.db, ids);
   }
 
+  /** The turns that hold these exchanges. */
+  async turnsOf(exchanges: Iterable<string>): Promise<TurnRow[]> {
+    return this.turns.load((await this.placements.load(exchanges)).map(({ turn_id }) => turn_id));
+  }
+
   /** The exchanges of a turn whose exchanges are loaded. */
   membersOf(row: TurnRow): Members {
     const [first, ...rest] = row.exchanges.map((id) => this.exchanges.get(id)).filter(isDefined);

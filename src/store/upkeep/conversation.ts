@@ -41,7 +41,7 @@ export class Conversation {
   /** The turns that were left out because they may as well be another's. */
   async doubtful(): Promise<TurnRow[]> {
     const ids = flatMap(this.#doubts, ({ opener, bearers }) => (this.exchanges.has(opener.id) ? bearers : [opener.id]));
-    return (await turnsOf(this.#workspace, ids)).filter((row) => !this.turns.has(row));
+    return (await this.#workspace.turnsOf(ids)).filter((row) => !this.turns.has(row));
   }
 
   async #add(ids: string[]): Promise<Exchange[]> {
@@ -49,7 +49,7 @@ export class Conversation {
     const isDue = ({ opens, position }: Exchange): boolean => !opens || position <= this.#until;
     const found = (await exchanges.load(ids)).filter(({ id }) => !this.exchanges.has(id));
     const failed = found.filter((exchange) => exchange.failure !== undefined && isDue(exchange));
-    const rows = await turnsOf(this.#workspace, idsOf(found));
+    const rows = await this.#workspace.turnsOf(idsOf(found));
     await exchanges.load(flatMap(rows, (row) => row.exchanges));
     const due = rows.filter((row) => isDue(this.#workspace.membersOf(row)[0]));
     for (const row of due) this.turns.add(row);
@@ -92,8 +92,4 @@ export class Conversation {
     this.#doubts = this.#doubts.filter((doubt) => !isSettled(doubt));
     return flatMap(sure, ({ opener, previous }) => [opener.id, previous.id]);
   }
-}
-
-export async function turnsOf({ turns, placements }: Workspace, exchanges: string[]): Promise<TurnRow[]> {
-  return turns.load((await placements.load(exchanges)).map(({ turn_id }) => turn_id));
 }

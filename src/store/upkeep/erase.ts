@@ -13,7 +13,7 @@ import { deleteLookups, insertLookups, KEY, lookup, selectLookups, targetsOf } f
 import { foldJournal, RollupChanges } from "../rollup-changes.js";
 import { type Db, inChunks } from "../schema.js";
 import type { TurnRow, Workspace } from "../workspace.js";
-import { Conversation, turnsOf } from "./conversation.js";
+import { Conversation } from "./conversation.js";
 import { isoAt } from "./horizons.js";
 import type { Keeper } from "./keeper.js";
 import { deleteExchanges, deleteLabels, deleteMembers, deleteTurns, idsOf, joinedAmong, labelsOn } from "./removal.js";
@@ -100,10 +100,7 @@ async function remove(workspace: Workspace, conversation: Conversation, names: s
 /** A turn bears on the verdicts of the two before it. */
 async function turnsBefore(workspace: Workspace, rows: TurnRow[]): Promise<TurnRow[]> {
   const back = (some: TurnRow[]): Promise<TurnRow[]> =>
-    turnsOf(
-      workspace,
-      some.map(({ previous }) => previous[0] ?? ""),
-    );
+    workspace.turnsOf(some.map(({ previous }) => previous[0] ?? ""));
   const nearest = await back(rows);
   return [...nearest, ...(await back(nearest))];
 }
