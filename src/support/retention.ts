@@ -15,7 +15,7 @@ export interface Retention {
 export type Periods = Partial<Record<keyof Retention, number>>;
 
 const DAY = 86_400_000;
-const SORTS = ["text", "turns", "rollups"] as const;
+export const SORTS = ["text", "turns", "rollups"] as const;
 
 export const EXPECTED = "hours, days or weeks, such as 12h or 30d";
 

@@ -1,10 +1,9 @@
 import * as z from "zod";
 import type { UpkeepMethods } from "../../api/upkeep.js";
+import { SORTS } from "../../support/retention.js";
 import { count, each, named, text, texts } from "./parts.js";
 
 type ReplyOf<M extends keyof UpkeepMethods> = z.ZodType<Awaited<ReturnType<UpkeepMethods[M]>>>;
-
-const SORTS = ["text", "turns", "rollups"] as const;
 
 const id = text.max(64).optional().describe("Send a request again with its `id` to get the same job's result.");
 const age = text.regex(/^\d+[hdw]$/).optional();
