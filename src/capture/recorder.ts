@@ -65,6 +65,8 @@ interface Open extends Start {
   body: BodyReader;
   characters: number;
   held: number;
+  /** Those whose bytes the body holds. */
+  blocks: Block[];
   asked?: Asked;
   id?: string;
   ending?: { failure?: string };
@@ -145,7 +147,7 @@ export class Recorder {
 
   #start(number: number, { route, scope, trace, position, times }: Start): void {
     const body = new BodyReader(route.reader);
-    this.#open.set(number, { route, scope, trace, position, times, body, characters: 0, held: 0 });
+    this.#open.set(number, { route, scope, trace, position, times, body, characters: 0, held: 0, blocks: [] });
     this.#expire(timeAt(position));
   }
 
@@ -165,7 +167,7 @@ export class Recorder {
   #readLater(number: number, block: Block): Block {
     const read = (): void => {
       const bytes = block.take();
-      this.#advance(number, (call) => this.#read(number, call, bytes));
+      this.#advance(number, (call) => this.#read(number, call, bytes, block));
     };
     this.#backlog.add(read, block.capacity, true);
     return block;
@@ -222,11 +224,12 @@ export class Recorder {
     this.#forget(number);
   }
 
-  #read(number: number, call: Open, chunk: Uint8Array): void {
+  #read(number: number, call: Open, chunk: Uint8Array, block: Block): void {
     call.characters += chunk.length;
     if (call.characters > MAX_RESPONSE_CHARACTERS) return this.#drop(number, "too_large");
     call.body.add(chunk);
-    if (call.body.streamed) return;
+    if (call.body.streamed) return block.release();
+    call.blocks.push(block);
     call.held += chunk.length;
     this.#held += chunk.length;
     this.#expire(timeAt(call.position));
@@ -265,7 +268,9 @@ export class Recorder {
   }
 
   #forget(number: number): void {
-    this.#held -= this.#open.get(number)?.held ?? 0;
+    const { held = 0, blocks = [] } = this.#open.get(number) ?? {};
+    this.#held -= held;
+    for (const block of blocks) block.release();
     this.#open.delete(number);
   }
 }

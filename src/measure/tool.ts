@@ -35,7 +35,8 @@ export class ToolSet implements Iterable<Tool> {
   }
 
   add(tool: Tool): void {
-    this.#tools.set(toolId(tool), bareTool(tool));
+    const id = toolId(tool);
+    if (!this.#tools.has(id)) this.#tools.set(id, bareTool(tool));
   }
 
   delete(tool: Tool): void {

@@ -34,7 +34,7 @@ export class BodyReader {
     return this.#events !== undefined || this.#frames !== undefined;
   }
 
-  /** It may keep the bytes, which must not change afterwards. */
+  /** Unless the body is `streamed`, it may keep the bytes, which must not change afterwards. */
   add(chunk: string | Uint8Array): void {
     if (chunk[0] === OPEN_OBJECT && this.#isEmpty) this.#pieces ??= [];
     if (this.#pieces) return void this.#pieces.push(bufferOf(chunk));

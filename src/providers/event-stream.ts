@@ -30,11 +30,11 @@ export class FrameParser {
 
   feed(bytes: Uint8Array): void {
     if (this.#needed === Infinity) return;
-    this.#pieces.push(bytes);
     this.#size += bytes.length;
-    if (this.#size < this.#needed) return;
+    // A copy, since the caller may use its memory again.
+    if (this.#size < this.#needed) return void this.#pieces.push(Buffer.from(bytes));
 
-    let rest = Buffer.concat(this.#pieces);
+    let rest = Buffer.concat([...this.#pieces, bytes]);
     for (this.#needed = lengthOf(rest); rest.length >= this.#needed; this.#needed = lengthOf(rest)) {
       this.#read(rest.subarray(0, this.#needed));
       rest = rest.subarray(this.#needed);

@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers";
+import { flatMap } from "../measure/collections.js";
 import { digest } from "./identity.js";
 import { type Json, parse } from "./json.js";
 import { copyOf, endOfEntry, holdsAt } from "./json-text.js";
@@ -12,6 +13,8 @@ const IDLE_MS = 60_000;
 const PATIENCE = 8;
 const SAMPLE = 256;
 const MAX_SIGHTED = 1000;
+/** How many messages are compared at once. */
+const RUN = 32;
 
 interface Message {
   /** With the comma or the bracket that follows it. */
@@ -19,8 +22,16 @@ interface Message {
   value: unknown;
 }
 
-interface History {
+interface Run {
   messages: Message[];
+  values: unknown[];
+  length: number;
+  /** That of its messages in one piece. The last run has none, since it still grows. */
+  text?: string;
+}
+
+interface History {
+  runs: Run[];
   characters: number;
   usedAt: number;
 }
@@ -45,21 +56,20 @@ export class KnownHistories {
     this.#sighted.set(key, now);
     if (cameAt === undefined || !this.#makeRoom(length, now - PATIENCE * (now - cameAt))) return undefined;
 
-    const messages: Message[] = [];
+    const runs: Run[] = [];
     let at = start + 1;
     do {
-      const before = known?.messages[messages.length];
-      const message = before && holdsAt(text, at, before.text) ? before : messageAt(text, at);
-      if (!message) return undefined;
-      messages.push(message);
-      at += message.text.length;
+      const run = runAt(text, at, known?.runs[runs.length]);
+      if (!run) return undefined;
+      runs.push(run);
+      at += run.length;
     } while (text[at - 1] === ",");
     if (text[at - 1] !== "]") return undefined;
 
-    this.#histories.set(key, { messages, characters: at - start, usedAt: now });
+    this.#histories.set(key, { runs, characters: at - start, usedAt: now });
     this.#characters += at - start;
     this.#sweepLater();
-    return { values: messages.map(({ value }) => value), end: at };
+    return { values: flatMap(runs, ({ values }) => values), end: at };
   }
 
   forgetIdle(): void {
@@ -111,6 +121,28 @@ export function onceForKnown<T>(read: (message: Json) => T): (message: Json) => 
 function keyOf(text: string, start: number, length: number): string {
   const later = start + 2 ** Math.floor(Math.log2(length / 2));
   return digest(text.slice(start, start + SAMPLE) + text.slice(later - SAMPLE, later));
+}
+
+/** `before` was in its place last time, and gives the messages that have not changed. */
+function runAt(text: string, start: number, before?: Run): Run | undefined {
+  if (before?.text !== undefined && holdsAt(text, start, before.text)) return before;
+  const messages: Message[] = [];
+  let at = start;
+  do {
+    const known = before?.messages[messages.length];
+    const message = known && holdsAt(text, at, known.text) ? known : messageAt(text, at);
+    if (!message) return undefined;
+    messages.push(message);
+    at += message.text.length;
+  } while (text[at - 1] === "," && messages.length < RUN);
+
+  const run = { messages, values: messages.map(({ value }) => value), length: at - start };
+  if (text[at - 1] !== ",") return run;
+  const whole = copyOf(text.slice(start, at));
+  // As slices of it, they take no memory of their own.
+  let offset = 0;
+  for (const message of messages) message.text = whole.slice(offset, (offset += message.text.length));
+  return { ...run, text: whole };
 }
 
 function messageAt(text: string, at: number): Message | undefined {

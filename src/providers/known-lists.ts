@@ -37,11 +37,18 @@ interface Element {
 interface Entry {
   scope: string;
   elements: Element[];
+  /** Those of its elements, which are compared with every request, and so are kept one step nearer. */
+  texts: string[];
   list: ToolList;
   /** The number of the latest request that sent it. */
   usedAt: number;
   /** For speed, the text of each `RUN` elements in one piece. A list gets them when it comes again. */
-  runs?: string[];
+  runs?: Run[];
+}
+
+/** Lists that have the same elements in the same place share it. */
+interface Run {
+  text: string;
 }
 
 export interface Found {
@@ -67,24 +74,27 @@ export class KnownLists {
   /** The known list whose array opens at `start`. However many are known, it passes over the text once. */
   find(scope: string, text: string, start: number): Found | undefined {
     let at = start + 1;
-    let [best, matched]: [Element[], number] = [[], 0];
-    const comesNext = (element?: Element): element is Element =>
-      element !== undefined && holdsAt(text, at, element.text);
+    let [best, matched]: [string[], number] = [[], 0];
+    const comesNext = (part?: string): part is string => part !== undefined && holdsAt(text, at, part);
+    const passes = ({ texts, runs }: Entry): boolean => {
+      const end = Math.min(texts.length, matched - (matched % RUN) + RUN);
+      const run = matched % RUN === 0 ? runs?.[matched / RUN]?.text : undefined;
+      if (comesNext(run)) [at, matched] = [at + run.length, end];
+      // For speed too: reading the lengths in a row has the processor fetch all these texts at once.
+      else if (at + lengthOf(texts, matched, end) > text.length) return false;
+      for (let part = texts[matched]; matched < end && comesNext(part); part = texts[++matched]) at += part.length;
+      return matched === end;
+    };
 
     for (const entry of this.#entries) {
-      const { elements, list, runs } = entry;
-      if (entry.scope !== scope || !comesNext(elements[matched]) || !startAlike(elements, best, matched)) continue;
-      best = elements;
-      do {
-        const run = matched % RUN === 0 ? runs?.[matched / RUN] : undefined;
-        const isWhole = run !== undefined && holdsAt(text, at, run);
-        at += isWhole ? run.length : (elements[matched]?.text.length ?? 0);
-        matched += isWhole ? RUN : 1;
-      } while (comesNext(elements[matched]));
-      if (matched < elements.length) continue;
+      const { texts, list } = entry;
+      if (entry.scope !== scope || !comesNext(texts[matched]) || !areAlike(texts, best, 0, matched)) continue;
+      best = texts;
+      while (matched < texts.length && passes(entry));
+      if (matched < texts.length) continue;
       if (entry !== this.#entries[0]) this.#entries = [entry, ...this.#entries.filter((other) => other !== entry)];
       entry.usedAt = ++this.#requests;
-      entry.runs ??= this.#runsOf(entry, text, start + 1, at);
+      entry.runs ??= this.#runsOf(entry, text, start + 1);
       return { list, end: at };
     }
     return undefined;
@@ -115,20 +125,26 @@ export class KnownLists {
 
     const list = reading.listOf(yield* tablesOf(flatMap(elements, ({ offers }) => offers)));
     yield;
-    this.#remember({ scope, elements, list, usedAt: ++this.#requests });
+    this.#remember({ scope, elements, texts: elements.map((element) => element.text), list, usedAt: ++this.#requests });
     yield;
     return { list, end: at };
   }
 
-  #runsOf({ elements }: Entry, text: string, start: number, end: number): string[] | undefined {
+  #runsOf({ texts }: Entry, text: string, start: number): Run[] | undefined {
     for (const other of this.#entries) if (this.#requests - other.usedAt > IDLE_REQUESTS) other.runs = undefined;
-    const taken = sum(flatMap(this.#entries, ({ runs = [] }) => runs.map(({ length }) => length)));
-    if (taken + end - start > ROOM_FOR_RUNS) return undefined;
-    let at = start;
-    return Array.from({ length: Math.ceil(elements.length / RUN) }, (_, index) => {
-      const length = sum(elements.slice(index * RUN, (index + 1) * RUN).map((element) => element.text.length));
-      return copyOf(text.slice(at, (at += length)));
-    });
+    const holders = this.#entries.filter(({ runs }) => runs);
+    const held = new Set(flatMap(holders, ({ runs = [] }) => runs));
+    let room = ROOM_FOR_RUNS - sum([...held].map((run) => run.text.length));
+    const runs: Run[] = [];
+    for (let [from, at] = [0, start]; from < texts.length; from += RUN) {
+      const shared = holders.find((other) => areAlike(texts, other.texts, from, from + RUN))?.runs?.[runs.length];
+      const run = shared ?? { text: text.slice(at, at + lengthOf(texts, from, from + RUN)) };
+      if (!shared && (room -= run.text.length) < 0) return undefined;
+      runs.push(run);
+      at += run.text.length;
+    }
+    for (const run of runs) if (!held.has(run)) run.text = copyOf(run.text);
+    return runs;
   }
 
   #remember(entry: Entry): void {
@@ -157,9 +173,15 @@ export class KnownLists {
   }
 }
 
-function startAlike(a: Element[], b: Element[], count: number): boolean {
-  for (let place = count - 1; place >= 0; place--) if (a[place] !== b[place]) return false;
+function areAlike(a: string[], b: string[], from: number, to: number): boolean {
+  for (let place = to - 1; place >= from; place--) if (a[place] !== b[place]) return false;
   return true;
+}
+
+function lengthOf(texts: string[], from: number, to: number): number {
+  let length = 0;
+  for (let place = from; place < to; place++) length += texts[place]?.length ?? 0;
+  return length;
 }
 
 function* elementOf(slice: string, reading: Reading): Work<Element | undefined> {

@@ -1,8 +1,11 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
 import { isObject, object } from "./json.js";
+import { plainlyFits } from "./plain-schema.js";
+import { RecentMap } from "./recent.js";
 
-/** Whether a call's arguments fit its tool's schema. */
-export type ArgumentCheck = (input: unknown) => boolean;
+const MAX_CHECKS = 5000;
+/** By the hash of the definition, so that lists which have a tool in common share its check. */
+const checks = new RecentMap<string, { schema: Schema; validator?: Validator }>(MAX_CHECKS);
 
 /**
  * Patterns and formats are left unchecked: they are regular expressions, which a model's arguments could keep busy
@@ -16,16 +19,17 @@ function withoutRegularExpressions(key: string, value: unknown): unknown {
   return oneOf === undefined ? rest : { ...rest, ...(Array.isArray(oneOf) ? { anyOf: oneOf } : { oneOf }) };
 }
 
-/** A schema that is missing or cannot be used finds no fault. */
-export function argumentCheck(definition: string): ArgumentCheck {
-  let validator: Validator | undefined;
-  return (input) => {
-    try {
-      const schema = (): Schema => object(object(JSON.parse(definition, withoutRegularExpressions)).schema);
-      validator ??= new Validator(schema(), "2020-12");
-      return validator.validate(input).valid;
-    } catch {
-      return true;
-    }
-  };
+/** Whether a call's arguments fit its tool's schema. One that is missing or cannot be used finds no fault. */
+export function fitsSchema(input: unknown, hash: string, definitions: Map<string, string>): boolean {
+  try {
+    const parsed = (reviver?: typeof withoutRegularExpressions): Schema =>
+      object(object(JSON.parse(definitions.get(hash) ?? "{}", reviver)).schema);
+    let check = checks.get(hash);
+    if (!check) checks.set(hash, (check = { schema: parsed() }));
+    if (plainlyFits(input, check.schema)) return true;
+    check.validator ??= new Validator(parsed(withoutRegularExpressions), "2020-12");
+    return check.validator.validate(input).valid;
+  } catch {
+    return true;
+  }
 }

@@ -5,7 +5,7 @@ import { digest, mcpToolOf } from "./identity.js";
 import { type Json, stringify } from "./json.js";
 import type { Offer } from "./reader.js";
 import { showsSignOfRole } from "./role-signs.js";
-import { type ArgumentCheck, argumentCheck } from "./schema.js";
+import { fitsSchema } from "./schema.js";
 import { type Defined, shareOfVersion, type Tables, tablesOf } from "./tool-tables.js";
 import { complete } from "./work.js";
 
@@ -63,7 +63,6 @@ export class ToolList implements CatalogueRecord {
   readonly #scoped: Map<string, Offer>;
   readonly #scopedByName: Map<string, Offer[]>;
   readonly #servers: string[];
-  readonly #checks = new Map<string, ArgumentCheck>();
 
   constructor(offers: Offer[] | Tables, source: Catalogue["source"], server?: string) {
     const tables = Array.isArray(offers) ? complete(tablesOf(offers.map(define))) : offers;
@@ -125,9 +124,6 @@ export class ToolList implements CatalogueRecord {
   /** True also for a tool that is not in this list. */
   accepts(tool: Tool, input: unknown): boolean {
     const hash = this.find(tool)?.hash;
-    if (hash === undefined) return true;
-    const check = this.#checks.get(hash) ?? argumentCheck(this.definitions.get(hash) ?? "{}");
-    this.#checks.set(hash, check);
-    return check(input);
+    return hash === undefined || fitsSchema(input, hash, this.definitions);
   }
 }

@@ -152,6 +152,17 @@ describe("a list of tools", () => {
     expect(third.map((list) => second.indexOf(list))).toEqual([0, 1, 2, 3]);
   });
 
+  it("shares with its twins the second copy of their text", () => {
+    const tools = times(2000, (index) => tool(`tool_${index}`, "word ".repeat(200)));
+    const bodies = times(5, (index) => JSON.stringify({ tools: tools.with(1990, tool(`late_${index}`)) }));
+    const parser = new RequestParser();
+    const round = () => bodies.map((body) => complete(parser.parse(reader, body)).list);
+    const first = round();
+    const { bytes, kept } = heapAfter(round);
+    expect(bytes).toBeLessThan(2 * bodies[0].length);
+    expect([...kept, ...round()].map((list) => first.indexOf(list))).toEqual([0, 1, 2, 3, 4, 0, 1, 2, 3, 4]);
+  });
+
   it("keeps no request alive", () => {
     const { bytes } = heapAfter(() => {
       const parser = new RequestParser();
@@ -173,6 +184,20 @@ describe("a long history", () => {
     for (const name of "abab") send(parser, history(name));
     const next = [...history("a").with(45, said("edited")), said("new")];
     expect(parsedBy(() => send(parser, next))).toBeLessThan(7000);
+  });
+
+  it("reads as it was sent after any edits, cuts and insertions", () => {
+    const change = fc.tuple(fc.nat(100), fc.constantFrom(0, 1, 31, 32, 33), fc.constantFrom(0, 1, 32));
+    const same = (changes) => {
+      const parser = new RequestParser();
+      const messages = times(96, (index) => said(index));
+      for (const [at, removed, added] of [[0, 0, 0], [0, 0, 0], ...changes]) {
+        // The opening stays, by which the conversation is known.
+        messages.splice(33 + at, removed, ...times(added, (index) => said(`${at} ${index}`)));
+        expect(send(parser, messages).body.messages).toEqual(messages);
+      }
+    };
+    fc.assert(fc.property(fc.array(change, { maxLength: 6 }), same), { seed: 7, numRuns: 50 });
   });
 
   it("is forgotten after a minute without a call", () => {
