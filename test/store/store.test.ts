@@ -177,10 +177,11 @@ describe.runIf(POSTGRES_URL)("a PostgreSQL store", () => {
     await sight.flush();
 
     expect((await queryPostgres(store, "select distinct shard from toolsight_turns")).length).toBeGreaterThan(1);
+    // A filter on `pg_indexes` can open the indexes of other tests while they drop them.
     const indexes = await queryPostgres(
       store,
-      `select indexdef from pg_indexes where schemaname = current_schema()
-       and tablename = 'toolsight_turns' and indexdef like '%UNIQUE%'`,
+      `select pg_get_indexdef(indexrelid) as indexdef from pg_index
+       where indrelid = 'toolsight_turns'::regclass and indisunique`,
     );
     expect(indexes.map(({ indexdef }) => indexdef.includes("shard"))).toEqual([true]);
   });
