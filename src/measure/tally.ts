@@ -132,15 +132,16 @@ const MAX_COUNT = 1e10;
 /** Adds up counts of the same name and subject, and keeps no zeros. */
 export class Counter {
   readonly counts: Count[] = [];
-  readonly #byName = new Map<CountName, Map<string, Count>>();
+  readonly #bySubject = new Map<string, Count[]>();
 
   add(name: CountName, subject = "", value: number | boolean = 1): void {
     if (!value || Number(value) > MAX_COUNT) return;
-    let named = this.#byName.get(name);
-    if (!named) this.#byName.set(name, (named = new Map()));
-    let count = named.get(subject);
+    const alike = this.#bySubject.get(subject);
+    let count = alike?.find(([other]) => other === name);
     if (!count) {
-      named.set(subject, (count = [name, subject, 0]));
+      count = [name, subject, 0];
+      if (alike) alike.push(count);
+      else this.#bySubject.set(subject, [count]);
       this.counts.push(count);
     }
     count[2] += Number(value);

@@ -1,12 +1,17 @@
-/** The bodies of exchanges and turns: the id of a catalogue, then JSON shortened by its vocabulary, and packed. */
+/** The bodies of exchanges and turns: the id of a catalogue, the number of a table of phrases, and JSON in shorthand. */
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Catalogue } from "../measure/catalogue.js";
 import type { Positioned } from "../measure/order.js";
-import { pack, unpack } from "./packing.js";
+import { PHRASES, PHRASES_FOR } from "./phrases.js";
 import { type Db, decode, inChunks } from "./schema.js";
+import { expand, type Known, Phrases, shorten } from "./shorthand.js";
 import { Vocabulary } from "./vocabulary.js";
 
 const ID_BYTES = 8;
 const NO_CATALOGUE = "00".repeat(ID_BYTES);
+const HEAD_BYTES = ID_BYTES + 1;
+/** Shorthand of so many bytes holds text or long lists, and is deflated too. That adds this to the table's number. */
+const [LONG, DEFLATED] = [600, 0x80];
 const MAX_CACHED_WORDS = 200_000;
 
 /** The columns that a body is read from. */
@@ -16,6 +21,8 @@ export interface PackedRow extends Positioned {
   body: Uint8Array;
 }
 
+const TABLES = PHRASES.map((phrases) => new Phrases(phrases));
+const scratch = Buffer.allocUnsafeSlow(32_768);
 const PLAIN = new Vocabulary();
 /** A catalogue's id is a hash of its content, so one cache serves every store. */
 const cached = new Map<string, Vocabulary>();
@@ -30,7 +37,7 @@ function vocabularyOf(catalogue: Catalogue): Vocabulary {
   }
   const vocabulary = new Vocabulary(catalogue);
   cached.set(catalogue.id, vocabulary);
-  cachedWords += vocabulary.size;
+  cachedWords += vocabulary.words.length;
   return vocabulary;
 }
 
@@ -43,7 +50,7 @@ export interface Unpacked {
 
 export async function packRows<T extends Unpacked>(
   db: Db,
-  kind: "exchange" | "turn",
+  kind: keyof typeof PHRASES_FOR,
   items: T[],
 ): Promise<(T & { body: Uint8Array })[]> {
   const largest = items.map(({ catalogues }) =>
@@ -56,21 +63,35 @@ export async function packRows<T extends Unpacked>(
   const usable = new Set(held.map(({ id }) => id).filter((id) => /^[\da-f]{16}$/.test(id) && id !== NO_CATALOGUE));
   return items.map((item, index) => {
     const catalogue = usable.has(largest[index]?.id ?? "") ? largest[index] : undefined;
-    const text = (catalogue ? vocabularyOf(catalogue) : PLAIN).shorten(item.json, [
-      item.row.id,
-      String(item.row.position),
-    ]);
-    const body = Buffer.concat([Buffer.from(catalogue?.id ?? NO_CATALOGUE, "hex"), pack(text, kind)]);
-    return Object.assign(item, { body });
+    return Object.assign(item, { body: bodyOf(item, PHRASES_FOR[kind], catalogue) });
   });
+}
+
+function bodyOf({ row, json }: Unpacked, table: number, catalogue: Catalogue | undefined): Uint8Array {
+  const room = HEAD_BYTES + 3 * json.length;
+  const bytes = room <= scratch.length ? scratch : Buffer.allocUnsafe(room);
+  const size = shorten(json, knownOf(row, table, catalogue ? vocabularyOf(catalogue) : PLAIN), bytes, HEAD_BYTES);
+  bytes.write(catalogue?.id ?? NO_CATALOGUE, "hex");
+  bytes[ID_BYTES] = size < LONG ? table : table + DEFLATED;
+  if (size < LONG) return Buffer.from(bytes.subarray(0, size));
+  return Buffer.concat([bytes.subarray(0, HEAD_BYTES), deflateRawSync(bytes.subarray(HEAD_BYTES, size), { level: 3 })]);
+}
+
+function knownOf({ id, position }: Positioned, table: number, vocabulary: Vocabulary): Known {
+  const phrases = TABLES[table];
+  if (!phrases) throw new Error(`the stored body of ${id} is damaged`);
+  return { phrases, vocabulary, own: [id, String(position)] };
 }
 
 export async function unpackRows<T>(db: Db, rows: PackedRow[]): Promise<T[]> {
   const unpacked: T[] = [];
-  for (const { id, position, body } of rows) {
+  for (const row of rows) {
+    const { body } = row;
     const catalogue = Buffer.from(body.buffer, body.byteOffset, ID_BYTES).toString("hex");
     const vocabulary = catalogue === NO_CATALOGUE ? PLAIN : (cached.get(catalogue) ?? (await load(db, catalogue)));
-    unpacked.push(decode<T>(vocabulary.restore(unpack(body.subarray(ID_BYTES)), [id, String(position)])));
+    const [form, rest] = [body[ID_BYTES] ?? 0, body.subarray(HEAD_BYTES)];
+    const shorthand = form < DEFLATED ? rest : inflateRawSync(rest);
+    unpacked.push(decode<T>(expand(shorthand, knownOf(row, form % DEFLATED, vocabulary))));
   }
   return unpacked;
 }

@@ -37,7 +37,7 @@ export async function appendToJournal(db: Db, entries: Entry[]): Promise<boolean
   read.delete(db);
   await db
     .insertInto("toolsight_journal")
-    .values({ number: rows.length, size: json.length, body: pack(json, "sums") })
+    .values({ number: rows.length, size: json.length, body: pack(json) })
     .execute();
   return true;
 }

@@ -108,7 +108,7 @@ async function rewrite(db: Db, groups: (Entry & Cell)[][]): Promise<[]> {
     if (body) sums.merge(decode<PackedSums>(unpack(body)));
     for (const entry of groups[index] ?? []) sums.merge(entry.sums);
     const packed = sums.packed();
-    if (packed.runs.length > 0) rows.push({ ...cell, body: pack(JSON.stringify(packed), "sums") });
+    if (packed.runs.length > 0) rows.push({ ...cell, body: pack(JSON.stringify(packed)) });
     else if (body) {
       await db
         .deleteFrom("toolsight_rollups")
