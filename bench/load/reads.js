@@ -16,8 +16,8 @@ export async function audit(collectors) {
 /** Each is `[title, path or paths, limit, what its reply must hold]`. */
 function readsOf({ tool, turn }) {
   const page = (title, path) => [title, `/ui${path}`, PAGE_MS, "</html>"];
-  // The worst start for a range is just after the hour: the most turns lie before its first whole bucket.
-  const ragged = Math.floor((Date.now() - DAY) / 3_600_000) * 3_600_000 + 1000;
+  // The worst start for a range is far from the edges of both an hour and five minutes: the most turns are read singly.
+  const ragged = Math.floor((Date.now() - DAY) / 3_600_000) * 3_600_000 + 32.5 * 60_000;
   return [
     ["scrape", "/metrics", SCRAPE_MS, "toolsight_store_up 1"],
     // A busy store renews its gauges after the scrape, and the next read waits for that.

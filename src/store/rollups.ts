@@ -97,7 +97,11 @@ export async function selectFaultTotals(db: Db, selection: Selection): Promise<T
  * Exact for any range: whole buckets come from rollups, and the few minutes at each end from the turns themselves.
  * The sections must have the same grains.
  */
-export async function selectSections(db: Db, selection: Selection, sections: [number, ...number[]]): Promise<Total[]> {
+export async function selectSections(
+  db: Db,
+  selection: Selection & Wanted,
+  sections: [number, ...number[]],
+): Promise<Total[]> {
   const [start, end] = positionsOf(selection);
   const gathering = new Gathering();
   for (const { grain, ...span } of spansOf(timeAt(start), timeAt(end), grainsOf(sections[0]))) {
@@ -108,12 +112,19 @@ export async function selectSections(db: Db, selection: Selection, sections: [nu
   return flatMap(gathering.totals(), ({ totals }) => totals);
 }
 
-async function gatherRaggedEnd(db: Db, selection: Selection, sections: number[], into: Gathering): Promise<void> {
-  const { agent, probes } = selection;
+async function gatherRaggedEnd(
+  db: Db,
+  selection: Selection & Wanted & Pick<Span, "sign">,
+  sections: number[],
+  into: Gathering,
+): Promise<void> {
+  const { agent, probes, sign } = selection;
+  const byAgent = new Map<string, Sums>();
   const isAudited = sections.includes(SECTION.audited);
   const add = ({ slice, counts }: Tally): void => {
     if (slice.probe !== probes || slice.agent !== (agent ?? slice.agent)) return;
-    const sums = into.of(slice.agent, probes);
+    const sums = byAgent.get(slice.agent) ?? new Sums();
+    byAgent.set(slice.agent, sums);
     for (const [name, subject, value] of counts) {
       const section = isAudited ? SECTION.audited : sectionOf(name);
       if (sections.includes(section)) sums.add(facetKey(facetIn(section, slice)), name, subject, value);
@@ -124,10 +135,11 @@ async function gatherRaggedEnd(db: Db, selection: Selection, sections: number[],
     for (const { tally, audited } of page)
       if (tally && (audited || !isAudited)) add(isAudited ? auditedTally(tally) : tally);
   }
-  if (!sections.includes(SECTION.summary) && !sections.includes(SECTION.faults)) return;
-  for await (const page of pagesByTime<Exchange>(db, "toolsight_exchanges", range)) {
-    for (const exchange of page) add(tallyExchange(exchange));
+  if (sections.includes(SECTION.summary) || sections.includes(SECTION.faults)) {
+    for await (const page of pagesByTime<Exchange>(db, "toolsight_exchanges", range))
+      for (const exchange of page) add(tallyExchange(exchange));
   }
+  for (const [each, sums] of byAgent) into.of(each, probes).merge(sums.packed(), selection, sign);
 }
 
 /** The finest buckets that hold a count of the summary, newest first, each cut to the selection's range. */

@@ -14,6 +14,7 @@ it("the spans of a range count each of its moments once, and no other", () => {
       expect(times).toBe(Number(from <= at && at < to));
     }
     expect(spans.filter(({ grain, ...span }) => grain && (span.from % grain || span.to % grain))).toEqual([]);
+    expect(spans.filter(({ grain, ...span }) => !grain && 2 * (span.to - span.from) > GRAINS[depth - 1])).toEqual([]);
   });
   fc.assert(property, SEEDED);
 });
