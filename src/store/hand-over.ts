@@ -15,17 +15,17 @@ const sizeOf = ({ catalogue }: CatalogueRecord): number => catalogue.tools.lengt
  */
 export async function handOver(
   store: Pick<Store, "ingest" | "run">,
-  { exchanges, catalogues: unsent, sent = [] }: Batch,
+  { exchanges, catalogues: unsent, sent = [], needs }: Batch,
 ): Promise<Written<number>> {
   // Retention may have deleted one since it was sent.
   const catalogues = [...unsent, ...(await lackedOf(store.run, sent))];
   if (sum(catalogues.map(sizeOf)) <= TOOLS_PER_MESSAGE) {
     const records = catalogues.map(({ catalogue, definitions }) => ({ catalogue, definitions }));
-    return store.ingest({ exchanges, catalogues: records });
+    return store.ingest({ exchanges, catalogues: records, needs });
   }
   const records = await lackedOf(store.run, catalogues);
   for (const group of slicesOf(records, TOOLS_PER_MESSAGE, sizeOf)) await handOverGroup(store.run, group);
-  return store.ingest({ exchanges, catalogues: [] });
+  return store.ingest({ exchanges, catalogues: [], needs });
 }
 
 async function lackedOf(run: Store["run"], records: CatalogueRecord[]): Promise<CatalogueRecord[]> {

@@ -71,9 +71,11 @@ export class SqlStore implements Store {
     return (await this.#opened()).warnings;
   }
 
-  ingest({ exchanges, catalogues }: Batch): Promise<Written<number>> {
+  ingest({ exchanges, catalogues, needs = [] }: Batch): Promise<Written<number>> {
     return this.#write(async (workspace) => {
       await insertCatalogues(workspace.db, catalogues);
+      const lacking = await INTAKE_TASKS.lackingCatalogues.run(workspace, needs);
+      if (lacking.length > 0) return { result: 0, firstSeen: [], lacking };
       try {
         const { bodies, ...refusal } = await admitExchanges(workspace, exchanges);
         const fresh = await insertExchanges(workspace, bodies);

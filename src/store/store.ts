@@ -18,6 +18,8 @@ export interface Batch {
   catalogues: CatalogueRecord[];
   /** The others that they name. These were sent before, but a collector may have been given another store since. */
   sent?: CatalogueRecord[];
+  /** The ids of catalogues without which nothing is to be stored. */
+  needs?: string[];
 }
 
 export interface NewLabel {
@@ -117,6 +119,8 @@ export interface Written<T> {
   refused?: Refused;
   /** Their ids, where it is the store itself that refuses them. */
   refusedIds?: string[];
+  /** Those of a batch's `needs` that the store lacks, if any. */
+  lacking?: string[];
 }
 
 /** All arguments and results can be cloned, so that a store can live in another thread. */

@@ -34,13 +34,15 @@ interface Waiting {
 /**
  * Stores the batches of many senders, one transaction at a time. Those that come during one go into the next together,
  * so a quiet collector adds no delay and a busy one pays for few commits. Each is answered as if it had gone alone.
+ * Once the next is full it is handed over at once, so that the store's thread never waits for this one.
  */
 export class Commits {
   readonly #intake: Intake;
   readonly #readiness: Readiness;
   /** In the order of arrival. */
   readonly #line = new Set<Waiting>();
-  #isRunning = false;
+  #running = 0;
+  #lastCommitAt = 0;
 
   constructor(intake: Intake, readiness: Readiness) {
     this.#intake = intake;
@@ -57,24 +59,32 @@ export class Commits {
       const timer = setTimeout(giveUp, MAX_WAIT_MS);
       const batch: Waiting = { exchanges, offered, reply: { stored: 0 }, resolve, reject, timer };
       this.#line.add(batch);
-      if (!this.#isRunning) void this.#run();
+      if (this.#isDue(this.#running)) void this.#run();
     });
   }
 
+  /** Whether to start a transaction while so many others are under way. */
+  #isDue(others: number): boolean {
+    if (others !== 1) return others === 0 && this.#line.size > 0;
+    let count = 0;
+    for (const { exchanges } of this.#line) if ((count += exchanges.length) >= MAX_EXCHANGES) return true;
+    return false;
+  }
+
   async #run(): Promise<void> {
-    this.#isRunning = true;
-    while (this.#line.size > 0) {
+    this.#running++;
+    while (this.#isDue(this.#running - 1)) {
       // Requests that have already arrived are read first, and join in.
       await nextTurn();
       const group = this.#take();
       try {
         await this.#readiness.requireLasting();
-        await this.#storeTogether(await this.#withCatalogues(group));
+        await this.#storeTogether(group);
       } catch (error) {
         this.#fail(group, error);
       }
     }
-    this.#isRunning = false;
+    this.#running--;
   }
 
   #take(): Waiting[] {
@@ -91,33 +101,12 @@ export class Commits {
     return group;
   }
 
-  /** Answers the batches that must send a catalogue first, and returns the others. */
-  async #withCatalogues(group: Waiting[]): Promise<Waiting[]> {
-    const namedIn = ({ exchanges }: Waiting): Set<string> => new Set(exchanges.flatMap(({ catalogues }) => catalogues));
-    const named = [...new Set(group.flatMap((batch) => [...namedIn(batch)]))];
-    const lacking = new Set(named.length > 0 ? await this.#intake.store.run("lackingCatalogues", named) : []);
-    if (lacking.size === 0) return group;
-
-    return group.filter((batch) => {
-      const own = namedIn(batch);
-      const missing = batch.offered.filter((id) => lacking.has(id) && own.has(id));
-      if (missing.length > 0) batch.resolve({ stored: 0, missing });
-      batch.exchanges = batch.exchanges.filter(({ catalogues }) => {
-        const absent = catalogues.find((id) => lacking.has(id));
-        if (absent !== undefined && missing.length === 0) {
-          refuseOne(batch.reply, `invalid exchange: its catalogue ${absent} was never sent`);
-        }
-        return absent === undefined;
-      });
-      return missing.length === 0;
-    });
-  }
-
   /** A batch that the store cannot take undoes the whole transaction, so it is sought by halves. */
   async #storeTogether(group: Waiting[]): Promise<void> {
     try {
       await this.#ingestAll(group);
     } catch (error) {
+      if (error instanceof LackingError) return this.#storeTogether(ableWithout(error.ids, group));
       if (group.length > 1 && (isInvalidInput(error) || (await this.#storeWorks()))) {
         for (const half of halves(group)) await this.#storeTogether(half);
         return;
@@ -143,28 +132,31 @@ export class Commits {
 
   /** One batch that is too large for a transaction takes several, or the store's thread would hold it many times over. */
   async #ingestAll(group: Part[]): Promise<void> {
-    const [alone] = group;
-    if (!alone || group.length > 1) return this.#ingest(group);
+    const [[alone], needs] = [group, [...namedIn(group)]];
+    if (!alone || group.length > 1) return this.#ingest(group, needs);
     const slices = [...slicesOf(alone.exchanges, MAX_CHARACTERS, ({ json }) => json.length)];
     for (let slice = slices.shift(); slice; slice = slices.shift()) {
-      await this.#ingest([{ exchanges: slice, reply: alone.reply }]);
+      await this.#ingest([{ exchanges: slice, reply: alone.reply }], needs);
       // What is stored is let go, and is not tried again if a later slice fails.
       alone.exchanges = slices.flat();
     }
   }
 
-  async #ingest(parts: Part[]): Promise<void> {
+  async #ingest(parts: Part[], needs: string[]): Promise<void> {
     const { store, counted, counts } = this.#intake;
     const exchanges = parts.flatMap((part) => part.exchanges.map(({ json }) => json));
     if (exchanges.length === 0) return;
     const start = performance.now();
-    const write = store.ingest({ exchanges, catalogues: [] });
+    const write = store.ingest({ exchanges, catalogues: [], needs });
     await counted(write);
+    const { fresh, refused, refusedIds, lacking } = await write;
+    if (lacking) throw new LackingError(lacking);
     counts.commits++;
-    counts.commitSeconds += (performance.now() - start) / 1000;
+    // Its wait for the commit before is that one's time.
+    const since = Math.max(start, this.#lastCommitAt);
+    counts.commitSeconds += ((this.#lastCommitAt = performance.now()) - since) / 1000;
     this.#readiness.committed();
 
-    const { fresh, refused, refusedIds } = await write;
     // Taken out, so that an exchange which two batches hold is new in the first only.
     const [isNew, isRefused] = [new Set(fresh), new Set(refusedIds)];
     for (const { exchanges, reply } of parts) {
@@ -188,6 +180,39 @@ export class Commits {
 }
 
 type Part = Pick<Waiting, "exchanges" | "reply">;
+
+/** The store took nothing, since it lacks these catalogues. */
+class LackingError extends Error {
+  readonly ids: Set<string>;
+
+  constructor(ids: string[]) {
+    super(`the store lacks catalogue ${ids[0]}`);
+    this.ids = new Set(ids);
+  }
+}
+
+function namedIn(parts: Part[]): Set<string> {
+  const named = new Set<string>();
+  for (const { exchanges } of parts) for (const { catalogues } of exchanges) for (const id of catalogues) named.add(id);
+  return named;
+}
+
+/** Answers the batches that must send a catalogue first, and returns the others. */
+function ableWithout(lacking: Set<string>, group: Waiting[]): Waiting[] {
+  return group.filter((batch) => {
+    const own = namedIn([batch]);
+    const missing = batch.offered.filter((id) => lacking.has(id) && own.has(id));
+    if (missing.length > 0) batch.resolve({ stored: 0, missing });
+    batch.exchanges = batch.exchanges.filter(({ catalogues }) => {
+      const absent = catalogues.find((id) => lacking.has(id));
+      if (absent !== undefined && missing.length === 0) {
+        refuseOne(batch.reply, `invalid exchange: its catalogue ${absent} was never sent`);
+      }
+      return absent === undefined;
+    });
+    return missing.length === 0;
+  });
+}
 
 function refuseOne(reply: BatchReply, cause: string): void {
   reply.refused = addRefused(reply.refused, { count: 1, cause });
