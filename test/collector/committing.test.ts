@@ -86,23 +86,6 @@ describe("a collector", () => {
     expect([replies.map(([status]) => status), tries]).toEqual([[503, 503, 503], 2]);
   });
 
-  it("hands the store a second commit once that is full, and never a third", async () => {
-    const { url, sight } = await collector();
-    const { open, spy } = slowCommits();
-    const replies = [];
-    for (const [batch, handed] of [1, 1, 2, 2, 2].entries()) {
-      const before = inFlight(sight).requests;
-      replies.push(send(url, batchOf(...Array.from({ length: 500 }, (_, index) => `e${batch}-${index}`))));
-      await until(() => expect(inFlight(sight).requests).toBe(before + 1));
-      // Its reply comes after the batch has been read.
-      await send(url, { exchanges: [7] });
-      await until(() => expect(spy).toHaveBeenCalledTimes(handed));
-    }
-    open();
-    expect(await Promise.all(replies)).toEqual(Array.from({ length: 5 }, () => ({ stored: 500 })));
-    expect(spy.mock.calls.slice(0, 2).map(([batch]) => batch.exchanges.length)).toEqual([500, 1000]);
-  });
-
   it("stores no part of a very large batch before it has the catalogue that the last part names", async () => {
     const { url, sight } = await collector();
     const text = "x ".repeat(900_000);

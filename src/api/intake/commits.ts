@@ -34,15 +34,13 @@ interface Waiting {
 /**
  * Stores the batches of many senders, one transaction at a time. Those that come during one go into the next together,
  * so a quiet collector adds no delay and a busy one pays for few commits. Each is answered as if it had gone alone.
- * Once the next is full it is handed over at once, so that the store's thread never waits for this one.
  */
 export class Commits {
   readonly #intake: Intake;
   readonly #readiness: Readiness;
   /** In the order of arrival. */
   readonly #line = new Set<Waiting>();
-  #running = 0;
-  #lastCommitAt = 0;
+  #isRunning = false;
 
   constructor(intake: Intake, readiness: Readiness) {
     this.#intake = intake;
@@ -59,21 +57,13 @@ export class Commits {
       const timer = setTimeout(giveUp, MAX_WAIT_MS);
       const batch: Waiting = { exchanges, offered, reply: { stored: 0 }, resolve, reject, timer };
       this.#line.add(batch);
-      if (this.#isDue(this.#running)) void this.#run();
+      if (!this.#isRunning) void this.#run();
     });
   }
 
-  /** Whether to start a transaction while so many others are under way. */
-  #isDue(others: number): boolean {
-    if (others !== 1) return others === 0 && this.#line.size > 0;
-    let count = 0;
-    for (const { exchanges } of this.#line) if ((count += exchanges.length) >= MAX_EXCHANGES) return true;
-    return false;
-  }
-
   async #run(): Promise<void> {
-    this.#running++;
-    while (this.#isDue(this.#running - 1)) {
+    this.#isRunning = true;
+    while (this.#line.size > 0) {
       // Requests that have already arrived are read first, and join in.
       await nextTurn();
       const group = this.#take();
@@ -84,7 +74,7 @@ export class Commits {
         this.#fail(group, error);
       }
     }
-    this.#running--;
+    this.#isRunning = false;
   }
 
   #take(): Waiting[] {
@@ -152,9 +142,7 @@ export class Commits {
     const { fresh, refused, refusedIds, lacking } = await write;
     if (lacking) throw new LackingError(lacking);
     counts.commits++;
-    // Its wait for the commit before is that one's time.
-    const since = Math.max(start, this.#lastCommitAt);
-    counts.commitSeconds += ((this.#lastCommitAt = performance.now()) - since) / 1000;
+    counts.commitSeconds += (performance.now() - start) / 1000;
     this.#readiness.committed();
 
     // Taken out, so that an exchange which two batches hold is new in the first only.
