@@ -10,6 +10,8 @@ const BIGINT = 20;
 const NUMERIC = 1700;
 /** A read that met half a write on Citus, and a deadlock, which a change of tables can have with a reader. */
 const TRY_AGAIN = new Set<unknown>(["40001", "40P01"]);
+/** At the default cost, a batch's keys are sought by reading all of a table of up to 100,000 rows. */
+const BY_INDEX = "set local random_page_cost = 1.1";
 
 /** `patient`: a statement may take any time, as one that copies a table does. */
 export async function postgresEngine(url: string, { patient = false } = {}): Promise<Engine> {
@@ -38,7 +40,7 @@ export async function postgresEngine(url: string, { patient = false } = {}): Pro
     beginRead: [`begin isolation level repeatable read read only; ${FENCE_READ}`],
     beginWrite: [
       // The time-out frees the lock if its holder is frozen, as serverless functions are between requests.
-      "begin isolation level read committed; set local idle_in_transaction_session_timeout = '30s'",
+      `begin isolation level read committed; set local idle_in_transaction_session_timeout = '30s'; ${BY_INDEX}`,
       `select pg_advisory_xact_lock(${WRITE_LOCK}, hashtext(current_schema())); ${FENCE_WRITE}`,
     ],
     isBusy: (error) => error instanceof pg.DatabaseError && TRY_AGAIN.has(error.code),
