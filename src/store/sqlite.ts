@@ -10,10 +10,11 @@ import { IN_MEMORY } from "./location.js";
 const MAX_STATEMENTS = 200;
 /** An insert of many rows keeps a copy of each page that it changes, which would otherwise go to a file. */
 const JOURNAL_IN_MEMORY = "pragma temp_store = memory";
-/** A cache of 32 MB, and a checkpoint every 64 MB. Neither puts a commit at risk. */
-const FOR_BULK = ["pragma cache_size = -32000", "pragma wal_autocheckpoint = 16000"];
+/** One every 64 MB, which puts no commit at risk. */
+const FEW_CHECKPOINTS = "pragma wal_autocheckpoint = 16000";
+const FOR_BULK = ["pragma cache_size = -32000", FEW_CHECKPOINTS];
 /** In a large store, a collector's commit changes thousands of pages, and the usual cache holds 500. */
-const FOR_COLLECTOR = ["pragma synchronous = full", "pragma cache_size = -16000"];
+const FOR_COLLECTOR = ["pragma synchronous = full", "pragma cache_size = -16000", FEW_CHECKPOINTS];
 
 let tuning: string[] = [];
 
