@@ -20,6 +20,19 @@ export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[]
   return [...firsts.values()];
 }
 
+/** The first so many in that order, which must leave no ties. For speed, the rest are never sorted. */
+export function firstBy<T>(items: T[], count: number, compare: (a: T, b: T) => number): T[] {
+  if (count >= items.length / 4) return items.toSorted(compare).slice(0, count);
+  let [kept, last]: [T[], T | undefined] = [[], undefined];
+  for (const item of count > 0 ? items : []) {
+    if (last !== undefined && compare(item, last) > 0) continue;
+    if (kept.push(item) < 2 * count) continue;
+    kept = kept.sort(compare).slice(0, count);
+    last = kept.at(-1);
+  }
+  return kept.sort(compare).slice(0, count);
+}
+
 export function sum(values: Iterable<number>): number {
   let total = 0;
   for (const value of values) total += value;

@@ -187,9 +187,10 @@ function scoresByRate(totals: WeightedTotal[]): Map<string | undefined, Weighted
 export function estimateOf(sample: Sample, top: number): Figures | null {
   if (!hasEstimate(sample)) return null;
   const sampling = samplingOf(sample);
-  const ratesOf = (totals: WeightedTotal[]): Rates => {
+  const ratesOf = (totals: WeightedTotal[], rough = false): Rates => {
     const scores = scoresByRate(totals);
-    return recordOf(RATES, (rate) => weightedRate(scores.get(rate) ?? [], sampling, PER_NEED.has(rate)));
+    const own = rough ? undefined : sampling;
+    return recordOf(RATES, (rate) => weightedRate(scores.get(rate) ?? [], own, PER_NEED.has(rate)));
   };
   const weighted = totalsOf(sample).map((total) =>
     total.pool && !SCORES.has(total.name)

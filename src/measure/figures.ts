@@ -1,4 +1,4 @@
-import { groupBy, sum } from "./collections.js";
+import { firstBy, groupBy, sum } from "./collections.js";
 import { compareText } from "./order.js";
 import { type Rate, rateOf, type Score } from "./rate.js";
 import { LAST_RANK } from "./scoring.js";
@@ -58,10 +58,11 @@ export class Totals {
   }
 
   /** Each subject with its count, commonest first. */
-  ranking(name: CountName): [subject: string, count: number][] {
-    return [...groupBy(this.named(name), (total) => total.subject)]
-      .map(([subject, group]): [string, number] => [subject, wholeSum(group)])
-      .sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
+  ranking(name: CountName, top = Infinity): [subject: string, count: number][] {
+    const sums = new Map<string, number>();
+    for (const { subject, value } of this.named(name)) sums.set(subject, (sums.get(subject) ?? 0) + value);
+    const counts = Array.from(sums, ([subject, value]): [string, number] => [subject, Math.round(value)]);
+    return firstBy(counts, top, (a, b) => b[1] - a[1] || compareText(a[0], b[0]));
   }
 
   ranks(name: CountName): Ranks {
@@ -79,11 +80,14 @@ export function recordOf<K extends string, V>(keys: readonly K[], valueOf: (key:
   return Object.fromEntries(keys.map((key) => [key, valueOf(key)])) as Record<K, V>;
 }
 
-/** One for each total, in order. */
+/** One for each total, in order. For speed, the subject is not split. */
 export function scoresOf(totals: Total[]): (Score & { rate: string | undefined })[] {
   return totals.map(({ subject, value }) => {
-    const [rate, hits, total] = partsOf(subject);
-    return { rate, hits: Number(hits), total: Number(total), turns: value };
+    const rate = RATES.find((name) => subject.startsWith(name) && subject[name.length] === "\t");
+    const first = subject.indexOf("\t") + 1;
+    const second = subject.indexOf("\t", first) + 1;
+    const [hits, total] = [subject.slice(first, second - 1), Number.parseInt(subject.slice(second), 10)];
+    return { rate, hits: Number(hits), total, turns: value };
   });
 }
 
@@ -96,18 +100,18 @@ export function misses(rate: Rate): number {
   return rate.total - rate.hits;
 }
 
+/** With `rough`, only the hits and the total of each rate will be read. */
+type Rater = (totals: Total[], rough?: boolean) => Rates;
+
 /** `top` limits the length of each list; no total depends on it. */
-export function figuresOf(all: Total[], top: number, rate: (totals: Total[]) => Rates = ratesOf): Figures {
+export function figuresOf(all: Total[], top: number, rate: Rater = ratesOf): Figures {
   const totals = new Totals(all);
   const rates = totals.named("rate");
   const by = (list: Total[], keyOf: (total: Total) => string): Breakdown[] =>
-    top === 0 ? [] : breakDown(list, keyOf, rate).slice(0, top);
+    top === 0 ? [] : breakDown(groupBy(list, keyOf), top, rate);
   const subjectKey = (total: Total): string => total.subject.slice(total.subject.lastIndexOf("\t") + 1);
   const pairs = (name: CountName): [string, string, number][] =>
-    totals
-      .ranking(name)
-      .slice(0, top)
-      .map(([subject, count]) => [partsOf(subject)[0] ?? "", partsOf(subject)[1] ?? "", count]);
+    totals.ranking(name, top).map(([subject, count]) => [partsOf(subject)[0] ?? "", partsOf(subject)[1] ?? "", count]);
 
   return {
     turns: totals.count("outcome"),
@@ -137,11 +141,13 @@ export function figuresOf(all: Total[], top: number, rate: (totals: Total[]) => 
   };
 }
 
-function breakDown(totals: Total[], keyOf: (total: Total) => string, rate: (totals: Total[]) => Rates): Breakdown[] {
+function breakDown(groups: Map<string, Total[]>, top: number, rate: Rater): Breakdown[] {
+  const rough = top < groups.size;
   const missed = (row: Rates): number => misses(row.retrievalRecall) + misses(row.selectionAccuracy);
-  return [...groupBy(totals, keyOf)]
-    .map(([name, group]) => ({ name, ...rate(group) }))
-    .sort(
-      (a, b) => missed(b) - missed(a) || b.turnAccuracy.total - a.turnAccuracy.total || compareText(a.name, b.name),
-    );
+  const rows = firstBy(
+    Array.from(groups, ([name, group]) => ({ name, ...rate(group, rough) })),
+    top,
+    (a, b) => missed(b) - missed(a) || b.turnAccuracy.total - a.turnAccuracy.total || compareText(a.name, b.name),
+  );
+  return rough ? rows.map(({ name }) => ({ name, ...rate(groups.get(name) ?? []) })) : rows;
 }

@@ -58,13 +58,14 @@ export function spreadOf(scores: WeightedScore[], { weight }: Pick<Sampling, "we
   };
 }
 
-/** `perNeed` is false for a rate in which a turn is one trial. */
-export function weightedRate(scores: WeightedScore[], sampling: Sampling, perNeed: boolean): Rate {
+/** `perNeed` is false for a rate in which a turn is one trial. Without `sampling` it gives only the counts, which is quick. */
+export function weightedRate(scores: WeightedScore[], sampling: Sampling | undefined, perNeed: boolean): Rate {
   const weighted = (part: "hits" | "total"): number =>
     sum(scores.map((score) => score.turns * score[part] * weightOf(score) * (score.standIn ?? 1)));
   const [hits, total] = [weighted("hits"), weighted("total")];
   const sample = sum(scores.map((score) => score.turns * score.total));
-  if (sample === 0) return { hits: 0, total: 0, value: null, low: null, high: null, sample };
+  const counts = { hits: rounded(hits), total: rounded(total), value: null, low: null, high: null, sample };
+  if (sample === 0 || !sampling) return counts;
 
   const usual = sample / sum(scores.map(({ turns }) => turns));
   const end = (side: 1 | -1): number => {
@@ -77,17 +78,10 @@ export function weightedRate(scores: WeightedScore[], sampling: Sampling, perNee
   };
   const value = Math.min(1, hits / total);
   const [low, high] = [Math.max(0, Math.min(value, end(-1))), Math.min(1, Math.max(value, end(1)))];
-  return {
-    hits: rounded(hits),
-    total: rounded(total),
-    value: rounded(value, 12),
-    low: rounded(low, 12),
-    high: rounded(high, 12),
-    sample,
-  };
+  return { ...counts, value: rounded(value, 12), low: rounded(low, 12), high: rounded(high, 12) };
 }
 
 /** The last digits depend on the order of the sums. */
 function rounded(value: number, digits = 6): number {
-  return Number(value.toFixed(digits));
+  return Number.isInteger(value) ? value : Number(value.toFixed(digits));
 }

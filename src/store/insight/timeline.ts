@@ -42,6 +42,7 @@ export async function selectTimeline(
   const varied: Timeline["varied"] = [];
   for (const agent of agents) {
     for (const kind of KINDS) {
+      if (step < DAY && (await isConstant(workspace.db, agent, kind, span))) continue;
       const arrivals = arrivalsIn(await selectMixes(workspace.db, agent, kind, { ...span, step }));
       if (arrivals) all.push(...arrivals.map((arrival) => ({ ...arrival, kind, agent })));
       else varied.push({ agent, kind });
@@ -65,6 +66,12 @@ export async function toolsAround(
   const before = await toolsOfVersion(workspace, { agent, to: previousUntil, probes: false }, previous);
   const after = await toolsOfVersion(workspace, { agent, to: ledUntil, probes: false }, value);
   return before && after && [before, after];
+}
+
+/** For speed: most agents keep one value for weeks, which a few daily rows show. */
+async function isConstant(db: Db, agent: string, kind: EventKind, span: Span): Promise<boolean> {
+  const days = await selectMixes(db, agent, kind, { ...span, step: DAY });
+  return new Set(days.flatMap(({ turns }) => [...turns.keys()])).size <= 1;
 }
 
 async function selectMixes(db: Db, agent: string, kind: EventKind, axis: Axis): Promise<Mix[]> {
