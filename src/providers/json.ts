@@ -61,3 +61,8 @@ export function textOf(content: unknown): string {
     .filter(string)
     .join("\n");
 }
+
+/** As `Number`, which throws for an object that has a member named `toString`. */
+export function numeric(value: unknown): number {
+  return typeof value === "object" && value !== null ? NaN : Number(value);
+}

@@ -312,3 +312,9 @@ it("keeps no API key that a log has beside a call", async () => {
   expect(activity(await into.turns())).toEqual(ONE_TURN);
   expect(JSON.stringify(await into.turns())).not.toContain(key);
 });
+
+it("imports a call whose status is an object that has no way to be a number", async () => {
+  const [pair] = turnBodies();
+  const { calls, skipped } = await importer().load(lines([{ ...pair, status: { toString: 0, valueOf: 0 } }]));
+  expect([calls.new, skipped.listed]).toEqual([1, []]);
+});

@@ -1,4 +1,4 @@
-import type { Json } from "../../providers/json.js";
+import { type Json, numeric } from "../../providers/json.js";
 import { InvalidInputError } from "../../support/errors.js";
 import { quoted } from "../quoted.js";
 
@@ -51,7 +51,7 @@ export function isThumbsDown(record: Json): boolean {
 
 /** Every file counts from 1, so as ids these would make the labels of one file replace those of another. */
 function isRowNumber(name: string, value: unknown): boolean {
-  return plain(name) === "id" && Number.isFinite(Number(value));
+  return plain(name) === "id" && Number.isFinite(numeric(value));
 }
 
 /** The fields that a record fills in. */

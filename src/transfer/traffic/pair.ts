@@ -1,4 +1,4 @@
-import { count, isObject, type Json, object, string } from "../../providers/json.js";
+import { count, isObject, type Json, numeric, object, string } from "../../providers/json.js";
 import { bodyOf, type Call, failureIn, headerReader } from "./call.js";
 
 const REQUEST = ["request", "request_body", "requestBody", "req"];
@@ -31,7 +31,7 @@ function has(record: Json, names: string[]): boolean {
 }
 
 function statusIn(record: Json): number | undefined {
-  const status = count(Number(first(record, STATUS)));
+  const status = count(numeric(first(record, STATUS)));
   return status >= 100 && status < 600 ? status : undefined;
 }
 
@@ -50,7 +50,7 @@ function timeIn(record: Json, names: string[]): unknown {
   // A small number, as under `time`, is how long the call took.
   return first(
     record,
-    names.filter((name) => !(Number(record[name]) < 1e8)),
+    names.filter((name) => !(numeric(record[name]) < 1e8)),
   );
 }
 
