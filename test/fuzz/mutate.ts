@@ -31,7 +31,7 @@ const EDITS = {
   flag: (holder, key, { word }) => Array.isArray(holder) || set(holder, word, true),
   rename: (holder, key, { text }) => Array.isArray(holder) || set(holder, text, copy(holder[key])),
   graft(holder, key, { other }, root) {
-    const [donor, name] = pick(slotsIn(root), other);
+    const [donor, name] = pick(slotsIn(root), other) ?? [holder, key];
     set(holder, key, copy(donor[name]));
   },
   // Arguments and results are JSON inside a string.
