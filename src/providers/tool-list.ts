@@ -18,8 +18,9 @@ export interface CatalogueRecord {
 }
 
 export function definitionJson({ name, server, description, schema }: Offer): string {
-  // A schema that is nested too deeply to write must not cost the agent every call that offers its tool.
-  return stringify({ name, server, description, schema }) ?? JSON.stringify({ name, server, description });
+  // A part that is nested too deeply to write must not cost the agent every call that offers its tool.
+  const written = stringify({ name, server, description, schema }) ?? stringify({ name, server, description });
+  return written ?? JSON.stringify({ name, server });
 }
 
 export function tokensIn(definition: string): number {

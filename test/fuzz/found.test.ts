@@ -33,9 +33,9 @@ it("a collector takes an exchange whose counts of tokens add up to more than a s
   expect([(await sight.report()).turns, sight.warnings]).toEqual([1, []]);
 });
 
-it("a tool whose schema is nested without end costs no exchange", async () => {
+it.each(["input_schema", "description"])("a tool whose %s is nested without end costs no exchange", async (part) => {
   const sight = newSight();
-  const tools = [tool("send"), tool("deep", { input_schema: "@objects" })];
+  const tools = [tool("send"), tool("deep", { [part]: "@objects" })];
   const body = jsonOf({ tools, messages: [{ role: "user", content: "Hi" }] });
   const tapped = sight.fetch(async () => Response.json(message([use("deep")])));
   await (await tapped(URLS["anthropic.messages"], { method: "POST", body })).text();
