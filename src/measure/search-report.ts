@@ -56,13 +56,10 @@ export function searchFaultsOf(all: Total[], input: SearchFaultInput, top: numbe
   const never = deferred.filter(({ retrieved }) => !retrieved).sort(byTurns);
   const empty = groupBy(input.empty, (search) => JSON.stringify(search));
   return {
-    namedMisses: totals
-      .ranking("namedMiss")
-      .slice(0, top)
-      .map(([subject, searches]) => {
-        const [name = "", known, atHand] = partsOf(subject);
-        return { name, inCatalogue: known === "null" ? null : known === "true", atHand: atHand !== "", searches };
-      }),
+    namedMisses: totals.ranking("namedMiss", top).map(([subject, searches]) => {
+      const [name = "", known, atHand] = partsOf(subject);
+      return { name, inCatalogue: known === "null" ? null : known === "true", atHand: atHand !== "", searches };
+    }),
     latestEmpty: [...empty.values()]
       .flatMap((same) => same.slice(0, 1).map((search) => ({ ...search, searches: same.length })))
       .sort((a, b) => b.searches - a.searches)
@@ -76,14 +73,8 @@ export function searchFaultsOf(all: Total[], input: SearchFaultInput, top: numbe
       of: deferred.length,
       tools: never.slice(0, top).map(({ agent, name, turns }) => ({ agent, name, turns })),
     },
-    loops: totals
-      .ranking("loop")
-      .slice(0, top)
-      .map(([name, turns]) => ({ name, turns })),
-    removedTools: totals
-      .ranking("removedTool")
-      .slice(0, top)
-      .map(([name, requests]) => ({ name, requests })),
+    loops: totals.ranking("loop", top).map(([name, turns]) => ({ name, turns })),
+    removedTools: totals.ranking("removedTool", top).map(([name, requests]) => ({ name, requests })),
     turnsToRecount: stale,
   };
 }
