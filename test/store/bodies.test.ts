@@ -42,6 +42,13 @@ it.each(PHRASES.map((_, table) => table))("any text comes back as it was from ta
   fc.assert(property, { ...SEEDED, numRuns: 100 });
 });
 
+it("no name of the catalogue is spelled out, however far its place", () => {
+  const [json, known] = [JSON.stringify(MANY), knownOf([])];
+  const bytes = shorthandOf(json, known);
+  expect(Buffer.from(bytes).toString("latin1")).not.toContain("tool_");
+  expect(expand(bytes, known)).toBe(json);
+});
+
 it("stored bytes keep their meaning", () => {
   const json = JSON.stringify({
     id: "msg_1",
