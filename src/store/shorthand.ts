@@ -61,7 +61,7 @@ export class Phrases {
     }
   }
 
-  /** The place of the longest that the text has at `at`, or -1. */
+  /** The place of the longest that the text has at `start`, or -1. */
   longestAt(text: string, start: number): number {
     let place = -1;
     for (let at = start, branch: Branch | undefined = this.#root; branch; at++) {

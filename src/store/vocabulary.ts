@@ -9,7 +9,7 @@ const MAX_WORDS = 2 ** 24;
 
 export class Vocabulary {
   readonly words: readonly string[];
-  /** By hash, so that a word is looked up with nothing copied. Of two with one hash, only the last is found. */
+  /** By a hash of our own, which is quicker than by the word. Of two with one hash, only the last is found. */
   readonly #places: Map<number, number>;
 
   constructor(catalogue?: Catalogue) {
