@@ -9,7 +9,7 @@ const SLICE_MS = 3;
 const TASKS_PER_LOOK = 32;
 const CHARACTERS_PER_EXTRA_MS = 1_000_000;
 /** How long, and in what number, unhurried tasks wait for company. */
-const UNHURRIED = { ms: 100, tasks: 400, characters: 1_000_000 };
+const UNHURRIED = { ms: 100, tasks: 400, characters: 2_000_000 };
 
 type Task = (() => void) | Work<void>;
 

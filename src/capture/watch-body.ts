@@ -80,7 +80,9 @@ function getReader(this: Stream, options?: { mode?: string }): unknown {
   if (!watch || watch.standIn || options?.mode !== undefined) return native(standInFor(this), "getReader", [options]);
   const reader = new ReadableStreamDefaultReader(this);
   let released = false;
-  Object.defineProperty(reader, "read", method(watchedRead(reader.read.bind(reader), this, watch.viewer)));
+  // Not `bind`, which makes each reader's function a stranger to the compiler.
+  const read = (): Promise<Step> => ReadableStreamDefaultReader.prototype.read.call(reader);
+  Object.defineProperty(reader, "read", method(watchedRead(read, this, watch.viewer)));
   before(reader, "releaseLock", () => (released = true));
   before(reader, "cancel", () => released || watch.viewer.end("aborted"));
   return reader;

@@ -2,9 +2,12 @@ import { isObject, type Json, object, objects, parse, string } from "../json.js"
 import type { Assembler } from "../reader.js";
 import { deltaJoiner, INTEGER } from "./delta.js";
 
+const KINDS = 'text_delta","text|input_json_delta","partial_json|thinking_delta","thinking';
+
 export const joinDeltas = deltaJoiner(
-  `event: content_block_delta\ndata: {"type":"content_block_delta","index":${INTEGER},"delta":{"type":` +
-    '"(?:text_delta","text|input_json_delta","partial_json|thinking_delta","thinking)":"',
+  (same) =>
+    `event: content_block_delta\ndata: {"type":"content_block_delta","index":${same(INTEGER)},` +
+    `"delta":{"type":"${same(KINDS)}":"`,
   // The provider pads its events with spaces.
   '"} *} *',
 );

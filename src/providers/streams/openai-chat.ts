@@ -5,7 +5,7 @@ import { deltaJoiner, INTEGER, TEXT } from "./delta.js";
 const FIELD = `"(?:id|object|created|model|service_tier|system_fingerprint)":(?:"${TEXT}"|${INTEGER}|null),`;
 
 export const joinDeltas = deltaJoiner(
-  `data: {(?:${FIELD}){0,6}"choices":\\[{"index":0,"delta":{"content":"`,
+  (same) => `data: {${same(`(?:${FIELD}){0,6}`)}"choices":\\[{"index":0,"delta":{"content":"`,
   `"},(?:"logprobs":null,)?"finish_reason":null}](?:,"usage":null)?(?:,"obfuscation":"${TEXT}")?}`,
 );
 
