@@ -7,22 +7,23 @@ import { Exports } from "./exports.js";
 import { VARIANTS } from "./variants.js";
 
 const exported = new Exports();
-let prepare;
+const made = [];
 let traffic;
 let current;
 
 answer({
-  async start({ name, sdk: usual, url, reachable }) {
+  async start({ name, sdk: usual, url, reachable, settings }) {
     fence(reachable);
     const variant = VARIANTS[name];
     const sdk = await loadSdk(variant.sdk ?? usual);
-    const newClient = (options) => clientOf(sdk, { url, fetch: traffic.fetch, ...options });
-    prepare = await variant.start({ sdk, newClient, url, exported: exported.add });
+    const fetch = (target, init) => traffic.fetch(target, init);
+    const newClient = (options) => clientOf(sdk, { url, fetch, ...options });
+    current = await variant.start({ sdk, newClient, url, exported: exported.add, settings });
   },
 
-  async begin({ work, ...settings }) {
+  async begin(work) {
     traffic = new Traffic(work);
-    current = await prepare(settings);
+    made.push(traffic.made);
     // The first sight of a catalogue is measured apart, by the `changed` check.
     for (const _ of traffic.catalogues) {
       await traffic.turn(current.client);
@@ -49,12 +50,12 @@ answer({
 
   inspect: () => exported.inspect(traffic, current),
 
-  /** Ends with one turn after an edit in place, and gives every turn that was made. */
+  /** Ends with one turn after an edit in place, and gives the turns that were made in each work. */
   async finish() {
     traffic.edit();
     await traffic.turn(current.client);
     await current.flush();
     await current.close();
-    return traffic.made;
+    return made;
   },
 });

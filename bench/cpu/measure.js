@@ -16,67 +16,47 @@ const PEER_ROUNDS = 5;
 /** Each pass has new processes, since how well V8 compiles one differs by more than the smaller limits. Peers run in the first. */
 export async function measureCpu(names, options) {
   const ours = (options.only ?? Object.keys(VARIANTS)).filter((name) => !VARIANTS[name].peer);
-  const passes = [await measurePass(names, options)];
-  while (passes.length < options.passes) passes.push(await measurePass(names, { ...options, only: ours }));
-  return passes[0].map((_, index) => pooled(passes.map((pass) => pass[index])));
-}
-
-/** Measures the works, with one set of processes for each SDK. */
-async function measurePass(names, options) {
-  const results = [];
-  for (const sdk of ["anthropic", "openai"]) {
-    const own = names.filter((name) => (WORKS[name].api ? "openai" : "anthropic") === sdk);
-    if (own.length === 0) continue;
-    await withProcesses(options.dist, async (processes) => {
-      const variants = [...new Set(own.flatMap((name) => variantsFor(WORKS[name], options)))];
-      const stage = await setUp(processes, sdk, variants, options);
-      await prime(stage, WORKS[own[0]].api);
-      for (const name of own) {
-        options.progress(name);
-        results.push(await measure(stage, name, options));
-      }
-    });
+  const passes = names.map(() => []);
+  for (let pass = 0; pass < options.passes; pass++) {
+    for (const [index, name] of names.entries()) {
+      options.progress(name);
+      const variants = variantsFor(WORKS[name], pass === 0 ? options.only : ours);
+      const run = async (processes) => measure(await setUp(processes, name, variants, options), name, options);
+      passes[index].push(await withProcesses(options.dist, run));
+    }
   }
-  return results;
+  return passes.map(pooled);
 }
 
-function variantsFor(work, { only }) {
+function variantsFor(work, only) {
   const all = Object.keys(VARIANTS).filter((name) => work.peers || !VARIANTS[name].peer);
   const wanted = only?.flatMap((name) => [name, VARIANTS[name].against ?? name, "bare"]);
   return all.filter((name) => wanted?.includes(name) ?? true);
 }
 
-async function setUp(processes, sdk, variants, { profile, progress }) {
-  progress(`starting ${variants.join(", ")}`);
+/** A process has one client for life, as an app has. A second one would throw away much of what V8 had compiled. */
+async function setUp(processes, name, variants, { profile }) {
+  const { api } = WORKS[name];
   const collector = await processes.toolsight("serve");
   // The address that clients and exporters are given. Their mocks answer in its place.
   const url = await serve((_, response) => response.writeHead(500).end());
-  const agents = new Map();
-  const start = async (name) => {
-    const ours = name === "toolsight";
+  const settings = { agent: name, library: processes.library, store: collector.url };
+  const start = async (variant) => {
+    const ours = variant === "toolsight";
     const profiling = ours && profile ? ["--cpu-prof", "--cpu-prof-interval=200", `--cpu-prof-dir=${profile}`] : [];
     const agent = await processes.worker(AGENT, ["--expose-gc", ...profiling]);
-    await agent.ask("start", { name, sdk, url, reachable: ours ? [collector.url] : [] });
-    agents.set(name, agent);
-  };
-  await Promise.all(variants.map(start));
-  const begin = (name, agent, work) =>
-    agents.get(name).ask("begin", { work, agent, library: processes.library, store: collector.url });
-  return { agents, begin, turns: turnsAt(collector.url) };
-}
-
-async function prime({ agents, begin }, api) {
-  const primeOne = async ([name, agent]) => {
-    await begin(name, "primer", { ...PRIMER, api: api && "responses" });
+    const reachable = ours ? [collector.url] : [];
+    await agent.ask("start", { name: variant, sdk: api ? "openai" : "anthropic", url, reachable, settings });
+    await agent.ask("begin", { ...PRIMER, api: api && "responses" });
     await agent.ask("round", PRIMER.turns);
-    if (name === "toolsight") await agent.ask("finish");
+    return [variant, agent];
   };
-  await Promise.all([...agents].map(primeOne));
+  return { agents: new Map(await Promise.all(variants.map(start))), turns: turnsAt(collector.url) };
 }
 
-async function measure({ agents, begin, turns }, name, options) {
+async function measure({ agents, turns }, name, options) {
   const work = WORKS[name];
-  const variants = variantsFor(work, options);
+  const variants = [...agents.keys()];
   // Where the peers set a limit, all make the same calls between two flushes.
   const isCut = (variant) => VARIANTS[variant].peer && !work.beatsPeers;
   const sizes = Object.fromEntries(variants.map((variant) => [variant, isCut(variant) ? 1 : work.turns]));
@@ -87,12 +67,14 @@ async function measure({ agents, begin, turns }, name, options) {
   };
 
   const exported = {};
+  const early = Object.fromEntries(variants.map((variant) => [variant, []]));
   const warmUp = async (variant) => {
-    await begin(variant, name, work);
+    await agents.get(variant).ask("begin", work);
     // A history holds tools and searches of its own, which would be taken for this turn's.
     if (isExporter(variant) && !work.history) exported[variant] = await agents.get(variant).ask("inspect");
     for (let count = 0; count < work.warmUp; count++) {
-      const { perTurn } = await round(variant);
+      const { perCall, perTurn } = await round(variant);
+      early[variant].push(perCall);
       if (isCut(variant)) sizes[variant] = Math.min(work.turns, Math.ceil(PEER_ROUND_MS / perTurn));
     }
   };
@@ -105,16 +87,20 @@ async function measure({ agents, begin, turns }, name, options) {
   }
 
   const made = variants.includes("toolsight") ? await agents.get("toolsight").ask("finish") : undefined;
-  if (made) assertVersions(assertArrived(made, await allTurns(turns, name)), work);
-  return { name, turnsChecked: made?.length ?? 0, samples, exported };
+  if (made) assertVersions(assertArrived(made.flat(), await allTurns(turns, name)).slice(-made.at(-1).length), work);
+  return { name, turnsChecked: made?.flat().length ?? 0, early, samples, exported };
 }
 
 function pooled(passes) {
   const [{ name, samples: first, exported }] = passes;
   const variants = Object.keys(first);
-  const roundsOf = (variant) => passes.flatMap(({ samples }) => samples[variant] ?? []);
-  const samples = Object.fromEntries(variants.map((variant) => [variant, roundsOf(variant)]));
-  const summary = (variant) => [variant, { ...summarise(variant, samples), exported: exported[variant] }];
+  const roundsOf = (kind) =>
+    Object.fromEntries(variants.map((variant) => [variant, passes.flatMap((pass) => pass[kind][variant] ?? [])]));
+  const [early, samples] = [roundsOf("early"), roundsOf("samples")];
+  const summary = (variant) => [
+    variant,
+    { ...summarise(variant, samples), warmingUp: summarise(variant, early).mean, exported: exported[variant] },
+  ];
   const turnsChecked = sum(passes.map((pass) => pass.turnsChecked));
   return { name, turnsChecked, variants: Object.fromEntries(variants.map(summary)) };
 }

@@ -21,7 +21,7 @@ const ownTracing =
   (contentMode) =>
   async ({ newClient, exported }) => {
     const flush = await startTracing(exported);
-    return () => ({ client: newClient({ openTelemetry: { traces: { contentMode } } }), flush });
+    return { client: newClient({ openTelemetry: { traces: { contentMode } } }), flush };
   };
 
 const instrumentation =
@@ -30,7 +30,7 @@ const instrumentation =
     const flush = await startTracing(exported);
     const { AnthropicInstrumentation } = await load();
     new AnthropicInstrumentation().manuallyInstrument(sdk);
-    return () => ({ client: newClient(), flush });
+    return { client: newClient(), flush };
   };
 
 /** A `fetch` that plays a vendor's service: it gives the `answers` by path, and takes all else as an export. */
@@ -52,10 +52,10 @@ async function langsmith(host) {
   const { Client } = await import("langsmith");
   const { wrapAnthropic } = await import("langsmith/wrappers/anthropic");
   const client = new Client({ apiUrl: host.url, apiKey: "simulated", fetchImplementation });
-  return () => ({
+  return {
     client: wrapAnthropic(host.newClient(), { client, tracingEnabled: true }),
     flush: () => client.awaitPendingTraceBatches(),
-  });
+  };
 }
 
 async function braintrust(host) {
@@ -64,7 +64,7 @@ async function braintrust(host) {
   const fetch = service(host, { "/api/apikey/login": { org_info: [organisation] } });
   const { initLogger, wrapAnthropic } = await import("braintrust");
   const logger = initLogger({ projectName: "bench", projectId: "bench", appUrl: url, apiKey: "simulated", fetch });
-  return () => ({ client: wrapAnthropic(host.newClient()), flush: () => logger.flush() });
+  return { client: wrapAnthropic(host.newClient()), flush: () => logger.flush() };
 }
 
 async function sentry({ url, newClient, exported }) {
@@ -80,10 +80,10 @@ async function sentry({ url, newClient, exported }) {
     // With its default buffer it would drop most of a round, and so be measured on less.
     transport: (options) => Sentry.createTransport({ ...options, bufferSize: 10_000 }, send),
   });
-  return () => ({
+  return {
     client: Sentry.instrumentAnthropicAiClient(newClient(), { recordInputs: true, recordOutputs: true }),
     flush: () => Sentry.flush(60_000),
-  });
+  };
 }
 
 const peer = (title, start, more) => ({ title, start, peer: true, against: "bare", ...more });

@@ -32,11 +32,13 @@ export function cpuTable(results) {
     toolsight ? milliseconds(toolsight.addedMs) : "not run",
     spread(toolsight),
     toolsight ? percent(toolsight.mean) : "not run",
+    toolsight ? percent(toolsight.warmingUp) : "not run",
     spread(control),
     verdict(must, WORKS[name].beatsPeers && "the SDK's tracing"),
     verdict(aim, WORKS[name].beatsPeers && "every peer"),
   ]);
-  return table(["work", "bare call", "added", "median (quartiles)", "mean", "control", "must", "aim"], rows);
+  const added = ["added", "median (quartiles)", "mean", "mean while warming up"];
+  return table(["work", "bare call", ...added, "control", "must", "aim"], rows);
 }
 
 /** What each wrapper adds, and what it exported, for the works that the peers ran. */

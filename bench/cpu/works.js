@@ -2,11 +2,14 @@ const SMALL = { must: 0.5, aim: 0.25 };
 const LARGE = { must: 0.1, aim: 0.05 };
 const HARDER = { must: 0.15, aim: 0.05 };
 
-/** `turns` a round: about 0.2 s of the bare SDK. `warmUp` is in rounds, enough for the compiler to settle. */
+/**
+ * `turns` a round: about 0.2 s of the bare SDK. `warmUp` is in rounds. V8 takes some 3,000 calls of a new kind to finish
+ * compiling. The largest requests get far fewer, since beside them the compiler's work is small.
+ */
 const AT_50 = { tools: 50, turns: 400, warmUp: 10 };
-const AT_1K = { tools: 1000, turns: 60, warmUp: 3 };
+const AT_1K = { tools: 1000, turns: 60, warmUp: 50 };
 const AT_10K = { tools: 10_000, turns: 6, warmUp: 1 };
-const STREAM = { tools: 50, stream: true, turns: 32, warmUp: 20 };
+const STREAM = { tools: 50, stream: true, turns: 32, warmUp: 95 };
 
 const harder = (size, label, at) => ({
   [`anew-${size}`]: { title: `${label} tools, built anew for each call`, ...at, ...HARDER, anew: true },
@@ -33,7 +36,7 @@ export const WORKS = {
     peers: true,
   },
   "openai-50": { title: "OpenAI Responses, 50 tools", api: "responses", ...AT_50, ...SMALL, turns: 300 },
-  "openai-1k": { title: "OpenAI Responses, 1,000 tools", api: "responses", ...AT_1K, ...LARGE, turns: 30 },
+  "openai-1k": { title: "OpenAI Responses, 1,000 tools", api: "responses", ...AT_1K, ...LARGE, turns: 30, warmUp: 100 },
   "openai-10k": { title: "OpenAI Responses, 10,000 tools", api: "responses", ...AT_10K, ...LARGE, turns: 3 },
   "openai-stream": { title: "OpenAI Chat, a stream of 500 events", api: "chat", ...STREAM, ...HARDER },
 };
