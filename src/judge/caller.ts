@@ -2,6 +2,7 @@ import { clearTimeout, setTimeout } from "node:timers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { object } from "../providers/json.js";
 import { InvalidInputError } from "../support/errors.js";
+import { retryAfter } from "../support/retry-after.js";
 import type { Budget } from "./budget.js";
 import type { Model, Reply } from "./model.js";
 
@@ -86,6 +87,6 @@ function mayPass(error: unknown): boolean {
 function waitAskedBy(error: unknown): number | undefined {
   const { headers } = object(error);
   if (!(headers instanceof Headers)) return undefined;
-  const read = (name: string): number => Number.parseFloat(headers.get(name) ?? "");
-  return [read("retry-after-ms"), read("retry-after") * 1000].find((wait) => wait >= 0);
+  const exact = Number.parseFloat(headers.get("retry-after-ms") ?? "");
+  return exact >= 0 ? exact : retryAfter(headers.get("retry-after"));
 }

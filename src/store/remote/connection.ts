@@ -4,6 +4,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { urlToHttpOptions } from "node:url";
 import { context, createContextKey, ROOT_CONTEXT } from "@opentelemetry/api";
 import { messageOf } from "../../support/errors.js";
+import { retryAfter } from "../../support/retry-after.js";
 import { TOKEN_HEADER } from "../../support/token.js";
 import { describe } from "../location.js";
 
@@ -96,7 +97,8 @@ export class Connection {
       const { response, text } = await converse(request, body instanceof Uint8Array ? [body] : (body?.() ?? []));
       const theirTime = Date.parse(response.headers.date ?? "");
       if (theirTime > 0) this.skew = skewOf(theirTime, sentAt, Date.now());
-      const wait = Math.min(retryAfterOf(response, theirTime || Date.now()), MAX_RETRY_AFTER_MS);
+      const asked = (response.statusCode ?? 0) >= 400 ? response.headers["retry-after"] : undefined;
+      const wait = Math.min(retryAfter(asked, theirTime || Date.now()) ?? 0, MAX_RETRY_AFTER_MS);
       if (wait > 0) {
         this.#notBefore = performance.now() + wait;
         this.#spread = (Math.random() * Math.min(wait, MAX_WAIT_MS)) / 2;
@@ -193,11 +195,4 @@ class Patience {
 /** The least that explains a `Date` header, which is in whole seconds and was written between two readings of ours. */
 function skewOf(theirTime: number, sentAt: number, receivedAt: number): number {
   return Math.max(0, sentAt - theirTime - 1000) + Math.min(0, receivedAt - theirTime);
-}
-
-/** In milliseconds. The header holds seconds, or a date by the other end's clock. */
-function retryAfterOf({ statusCode = 0, headers }: IncomingMessage, theirTime: number): number {
-  const value = statusCode >= 400 ? headers["retry-after"] : undefined;
-  if (value === undefined) return 0;
-  return (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - theirTime) || 0;
 }

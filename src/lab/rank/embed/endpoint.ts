@@ -3,6 +3,7 @@ import { array, object, parse, string } from "../../../providers/json.js";
 import { cut } from "../../../support/cut.js";
 import { InvalidInputError, messageOf } from "../../../support/errors.js";
 import { redactKeys } from "../../../support/redact.js";
+import { retryAfter } from "../../../support/retry-after.js";
 import type { Embedder } from "./embedder.js";
 
 const BATCH = 64;
@@ -117,9 +118,8 @@ async function postOnce(url: URL, key: string | undefined, body: string): Promis
       redirect: "manual",
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    const after = response.headers.get("retry-after") ?? "";
-    const wait = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
-    return { status: response.status, body: await response.text(), ...(wait >= 0 && { wait }) };
+    const wait = retryAfter(response.headers.get("retry-after"));
+    return { status: response.status, body: await response.text(), wait };
   } catch (error) {
     return { status: 0, body: messageOf(object(error).cause ?? error) };
   }
