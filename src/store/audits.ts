@@ -4,6 +4,7 @@ import { auditedTally, awaitsAnswer, isUnrated } from "../measure/estimate.js";
 import { TAG } from "../measure/tags.js";
 import { type Turn, viewOf } from "../measure/view.js";
 import { storeTurns } from "./derive.js";
+import { rowsAfter } from "./pages.js";
 import { RollupChanges } from "./rollup-changes.js";
 import { selectAudits } from "./samples.js";
 import { type Db, inChunks, type MemberRow } from "./schema.js";
@@ -128,16 +129,9 @@ export async function recountInFull(workspace: Workspace): Promise<void> {
 
 async function* pagesOfFrame(db: Db, { from, to, agent }: Frame): AsyncGenerator<Listed[]> {
   for (let after = { position: from, id: "" }; ; ) {
-    const { position, id } = after;
-    const page = await db
-      .selectFrom("toolsight_turns")
-      .select(["id", "position", "agent", "outcome"])
+    const page = await rowsAfter(db, "toolsight_turns", after, to)
+      .select(["agent", "outcome"])
       .where((eb) => eb.and({ probe: 0, agent }))
-      .where("position", ">=", position)
-      .where("position", "<", to)
-      .where((eb) => eb("position", ">", position).or("id", ">", id))
-      .orderBy("position")
-      .orderBy("id")
       .limit(PAGE)
       .execute();
     const last = page.at(-1);

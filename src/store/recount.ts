@@ -1,7 +1,7 @@
 import { DEFINITIONS, isStale } from "../measure/tally.js";
 import { DAY } from "../measure/time.js";
-import { PACKED, unpackRows } from "./bodies.js";
 import { recount } from "./derive.js";
+import { pageBefore } from "./pages.js";
 import { positionsOf, SECTION, selectCounts } from "./rollups.js";
 import { type Db } from "./schema.js";
 import type { TurnRow, Workspace } from "./workspace.js";
@@ -21,7 +21,9 @@ export async function* recountStaleTurns(transact: Transact): AsyncGenerator<voi
     let last: Pick<TurnRow, "position" | "id"> | undefined = { position: to, id: "" };
     while (last) {
       const before = last;
-      const rows: TurnRow[] = await transact("read", ({ db }) => pageOfTurns(db, from, before));
+      const rows: TurnRow[] = await transact("read", ({ db }) =>
+        pageBefore<TurnRow>(db, "toolsight_turns", before, { from, size: TURNS_PER_WRITE }),
+      );
       const stale = rows.filter(({ definitions = 0 }) => definitions < DEFINITIONS).map(({ id }) => id);
       if (stale.length > 0) await transact("write", (workspace) => recount(workspace, stale));
       last = rows.at(TURNS_PER_WRITE - 1);
@@ -33,18 +35,4 @@ export async function* recountStaleTurns(transact: Transact): AsyncGenerator<voi
 async function staleDays(db: Db): Promise<number[]> {
   const stale = await selectCounts(db, { grain: DAY, section: SECTION.summary, names: ["turns"], tail: isStale });
   return [...new Set(stale.map(({ bucket }) => bucket))].reverse();
-}
-
-async function pageOfTurns(db: Db, from: number, before: Pick<TurnRow, "position" | "id">): Promise<TurnRow[]> {
-  const rows = await db
-    .selectFrom("toolsight_turns")
-    .select(PACKED)
-    .where("position", ">=", from)
-    .where("position", "<=", before.position)
-    .where((eb) => eb("position", "<", before.position).or("id", "<", before.id))
-    .orderBy("position", "desc")
-    .orderBy("id", "desc")
-    .limit(TURNS_PER_WRITE)
-    .execute();
-  return unpackRows(db, rows);
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Positioned } from "../../measure/order.js";
 import type { Database } from "../database.js";
+import { rowsAfter, type TimedTable } from "../pages.js";
 import type { Workspace } from "../workspace.js";
 
 /** Longer than a waiting writer sleeps between its tries for the lock. */
@@ -47,20 +48,9 @@ export async function sweep(
 }
 
 /** Pages through a table, oldest first, up to but without the position `to`. */
-export function oldestOf(
-  table: "toolsight_turns" | "toolsight_exchanges" | "toolsight_labels",
-  [from, to]: [number, number],
-  size: number,
-): NextPage {
-  return ({ db }, { position, id }) =>
-    db
-      .selectFrom(table)
-      .select(["id", "position"])
-      .where("position", ">=", Math.max(from, position))
-      .where("position", "<", to)
-      .where((eb) => eb("position", ">", position).or("id", ">", id))
-      .orderBy("position")
-      .orderBy("id")
+export function oldestOf(table: TimedTable, [from, to]: [number, number], size: number): NextPage {
+  return ({ db }, after) =>
+    rowsAfter(db, table, after.position < from ? { position: from, id: "" } : after, to)
       .limit(size)
       .execute();
 }
