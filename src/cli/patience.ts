@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import { insideOf } from "../api/inside.js";
 import type { Toolsight } from "../api/toolsight.js";
 import { causeOf } from "../server/request-log.js";
 import { isPostgres } from "../store/location.js";
@@ -25,6 +26,8 @@ export async function openPatiently(sight: Toolsight, store: string, patience: P
     const fault = await Promise.race([sight.ready().then(() => undefined, messageOf), stopped]);
     if (signal.aborted) break;
     if (fault !== undefined && !mayPass(store, fault)) throw new Error(fault);
+    // A fall back to memory is for good, and a collector has nothing of its own to keep there.
+    if (fault === undefined) await insideOf(sight).service.requireLasting();
     if (tries === 0) onFirstTry();
     if (fault === undefined) {
       log[tries === 0 ? "info" : "warn"]("the store is open");

@@ -10,6 +10,7 @@ import { deriveFromExchanges } from "./derive.js";
 import { CatalogueCache, insertCatalogues, insertExchanges } from "./facts.js";
 import { INTAKE_TASKS } from "./intake-tasks.js";
 import { addLabel, addLabels, withdrawLabel } from "./labelling.js";
+import { NOT_LASTING } from "./lasting.js";
 import { describe, IN_MEMORY, isPostgres } from "./location.js";
 import { upsertNotices } from "./notices.js";
 import { selectOverview } from "./overview.js";
@@ -225,7 +226,7 @@ async function connect(location: string, warnings: string[] = []): Promise<Opene
     return { database, carrier, warnings };
   } catch (error) {
     if (isPostgres(location) || location === IN_MEMORY || !isReadOnly(error)) throw error;
-    return connect(IN_MEMORY, [`${location} cannot be written, so data is kept in memory only (${messageOf(error)})`]);
+    return connect(IN_MEMORY, [`${location} cannot be written, so ${NOT_LASTING} (${messageOf(error)})`]);
   }
 }
 

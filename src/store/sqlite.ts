@@ -5,6 +5,7 @@ import { importCommonJs, runtimeRequire } from "../support/bundle.js";
 import { messageOf } from "../support/errors.js";
 import { uninterrupted } from "../support/exit-gate.js";
 import type { Engine } from "./database.js";
+import { NOT_LASTING } from "./lasting.js";
 import { IN_MEMORY } from "./location.js";
 
 const MAX_STATEMENTS = 200;
@@ -120,9 +121,7 @@ function connectPortable(): Promise<Connection> {
 export async function sqliteEngine(path: string, warnings: string[]): Promise<Engine> {
   const native = uninterrupted(nativeModule);
   if (!native && path !== IN_MEMORY) {
-    warnings.push(
-      `this Node has no SQLite, so data is kept in memory only; to use ${path}, install @photostructure/sqlite`,
-    );
+    warnings.push(`this Node has no SQLite, so ${NOT_LASTING}; to use ${path}, install @photostructure/sqlite`);
   }
   const connection = native ? connectNative(native, path) : await connectPortable();
   let untouched = false;

@@ -84,7 +84,7 @@ export class Health {
   storeFailed(cause: unknown): void {
     this.storeErrors++;
     if (!isDenied(cause)) {
-      return this.warn("store", "the store failed; exchanges wait in a bounded queue, and drops are counted", cause);
+      return this.warn("store", "the store failed; exchanges wait while there is room, and drops are counted", cause);
     }
     // This one does not pass by itself, so an outage before it must not hide it.
     this.#warned.add("store");

@@ -4,8 +4,9 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { json } from "node:stream/consumers";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createLog } from "../../src/cli/log.js";
+import { openPatiently } from "../../src/cli/patience.js";
 import { causeOf } from "../../src/server/request-log.js";
 import { Database } from "../../src/store/database.js";
 import { sqliteEngine } from "../../src/store/sqlite.js";
@@ -133,6 +134,14 @@ describe("/readyz", () => {
     expect(await send(url, { exchanges: [exchange("a")] })).toEqual({ error: expect.stringContaining("memory only") });
     expect((await post(url + ROUTES.revisions, { withdrawal })).status).toBe(503);
     expect((await sight.report()).turns).toBe(0);
+  });
+
+  it("is never reached by `serve` on such a file, which stops and says why", async () => {
+    intercept("open", () => Promise.resolve(["a.db cannot be written, so data is kept in memory only (EROFS)"]));
+    const onFirstTry = vi.fn();
+    const patience = { log: createLog("silent"), signal: new AbortController().signal, onFirstTry };
+    await expect(openPatiently(newSight(), "a.db", patience)).rejects.toThrow("a.db cannot be written");
+    expect(onFirstTry).not.toHaveBeenCalled();
   });
 
   it("follows the collector of a process that sends to one", async () => {

@@ -9,6 +9,8 @@ export interface Service {
   counts: CollectorCounts;
   /** Rejects, with the cause, unless the store takes writes. */
   checkReady: () => Promise<void>;
+  /** Rejects if the store is a file that fell back to memory. */
+  requireLasting: () => Promise<void>;
   /** To be called before a write that is acknowledged to another process. */
   syncCommits: () => void;
   /** Answers a sender. Absent where the store is itself a collector. */
@@ -25,6 +27,7 @@ export function createService(intake: Intake, requests: Requests): Service {
   return {
     counts: intake.counts,
     checkReady: () => requests.run(async () => (await receiver()).readiness.check()),
+    requireLasting: async () => (intake.isRemote ? undefined : (await receiver()).readiness.requireLasting()),
     // The store takes its calls in order, so nothing need wait for this one.
     syncCommits: () => void (syncing ??= intake.store.syncCommits?.().catch(() => undefined)),
     ...(!intake.isRemote && { receive }),
