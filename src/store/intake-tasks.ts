@@ -4,11 +4,12 @@ import { groupBy } from "../measure/collections.js";
 import type { Tool } from "../measure/tool.js";
 import { redactKeys } from "../support/redact.js";
 import { insertCatalogues, insertDefinitions } from "./facts.js";
+import { addLabelsTogether } from "./labelling.js";
 import { decode, inChunks } from "./schema.js";
 import { reading, writing } from "./task.js";
 import type { Workspace } from "./workspace.js";
 
-/** For taking a catalogue in parts, and only those that the store lacks. */
+/** For taking in new facts. A catalogue comes in parts, and only those that the store lacks. */
 export const INTAKE_TASKS = {
   lackingCatalogues: reading(async ({ db }: Workspace, ids: string[]): Promise<string[]> => {
     const held = db.selectFrom("toolsight_catalogues").select("id");
@@ -38,6 +39,7 @@ export const INTAKE_TASKS = {
     const { name } = MIGRATIONS[0] ?? { name: "" };
     await db.updateTable("toolsight_migrations").set({ name }).where("name", "=", name).execute();
   }),
+  addLabelsTogether: writing(addLabelsTogether),
   addDefinitions: writing(({ db }: Workspace, definitions: Map<string, string>) => insertDefinitions(db, definitions)),
   /** Takes `{ catalogues }` as JSON. Their definitions must have been added. */
   addCatalogues: writing(({ db }: Workspace, json: string) => {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { expectationOf } from "../measure/expectation.js";
 import { turnInferred } from "../measure/inference.js";
 import { isWithdrawal, type Label } from "../measure/label.js";
+import type { Total } from "../measure/tally.js";
 import { toolId } from "../measure/tool.js";
 import { deriveFromLabels } from "./derive.js";
 import { insertRevision, selectRevisions } from "./facts.js";
@@ -12,6 +13,13 @@ import { admitLabel } from "./upkeep/admission.js";
 import type { Workspace } from "./workspace.js";
 
 const MAX_CANDIDATES = 50;
+
+/** A label that has been stored, and is yet to be put on its turn. It is absent if the store turned it away. */
+interface Recorded {
+  id: string;
+  label?: Label;
+  fresh: boolean;
+}
 
 export async function addLabel(workspace: Workspace, input: NewLabel): Promise<Written<Receipt>> {
   const { result, firstSeen } = await add(workspace, input, "last");
@@ -25,11 +33,25 @@ export async function addLabels(workspace: Workspace, inputs: NewLabel[]): Promi
   return { result: written.map(({ result }) => result), firstSeen: written.flatMap(({ firstSeen }) => firstSeen) };
 }
 
-async function add(workspace: Workspace, given: NewLabel, retries: "last" | "any"): Promise<Written<LabelResult>> {
+/** For labels that were sent side by side, so that none is meant to come after another. Each turn is judged once. */
+export async function addLabelsTogether(workspace: Workspace, inputs: NewLabel[]): Promise<Written<Receipt[]>> {
+  const all: Recorded[] = [];
+  for (const input of inputs) all.push(await record(workspace, input, "last"));
+  const firstSeen = await derive(workspace, all);
+  const result: Receipt[] = [];
+  for (const recorded of all) result.push(await receiptOf(workspace, recorded));
+  return { result, firstSeen, verdicts: workspace.verdicts };
+}
+
+async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any"): Promise<Written<LabelResult>> {
+  const recorded = await record(workspace, input, retries);
+  const firstSeen = await derive(workspace, [recorded]);
+  return { result: { receipt: await receiptOf(workspace, recorded), fresh: recorded.fresh }, firstSeen };
+}
+
+async function record(workspace: Workspace, given: NewLabel, retries: "last" | "any"): Promise<Recorded> {
   const input = await admitLabel(workspace, given);
-  if (!input) {
-    return { result: { receipt: { id: given.id, status: "pending", discarded: true }, fresh: false }, firstSeen: [] };
-  }
+  if (!input) return { id: given.id, fresh: false };
   const { id, reference, source, claim, reason, mayBeRetry } = input;
   let label: Label = { id, position: input.position, reference, source, ...claim, ...(reason && { reason }) };
   let isNewest = input.untimed;
@@ -47,12 +69,18 @@ async function add(workspace: Workspace, given: NewLabel, retries: "last" | "any
   if (isNewest) label = { ...label, position: await positionOfNewest(workspace, label) };
   const fresh = await insertRevision(workspace.db, label);
   workspace.labels.forget(id);
-  const firstSeen = await deriveFromLabels(workspace, [id]);
+  return { id, label, fresh };
+}
+
+function derive(workspace: Workspace, all: Recorded[]): Promise<Total[]> {
+  return deriveFromLabels(workspace, [...new Set(all.flatMap(({ label }) => label?.id ?? []))]);
+}
+
+async function receiptOf(workspace: Workspace, { id, label }: Recorded): Promise<Receipt> {
+  if (!label) return { id, status: "pending", discarded: true };
   const standing = workspace.labels.get(id);
-  const withdrawn = standing === undefined;
-  const since = standing?.reference === reference ? standing.since : undefined;
-  const receipt = { ...(await receiptFor(workspace, { ...label, since })), ...(withdrawn && { withdrawn }) };
-  return { result: { receipt, fresh }, firstSeen };
+  const since = standing?.reference === label.reference ? standing.since : undefined;
+  return { ...(await receiptFor(workspace, { ...label, since })), ...(!standing && { withdrawn: true }) };
 }
 
 export async function withdrawLabel(

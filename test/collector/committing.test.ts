@@ -73,6 +73,54 @@ describe.each(STORES)("batches that wait together, on $name", ({ create }) => {
   });
 });
 
+describe.each(STORES)("labels that wait for a commit, on $name", ({ create }) => {
+  const labelOf = (id, reference, claim) => ({
+    id,
+    reference,
+    source: "user",
+    claim,
+    position: Date.now() * 1000,
+    mayBeRetry: true,
+  });
+  const labels = () => [
+    labelOf("right", "a", { confirmed: true }),
+    labelOf("wrong", "b", { expected: ["u"] }),
+    labelOf("early", "nobody", { confirmed: true }),
+  ];
+
+  async function sendLabels(given) {
+    const { url, sight } = await collector({ store: await create() });
+    await send(url, batchOf("a", "b"));
+    const { open, spy } = slowCommits();
+    const batch = send(url, batchOf("c"));
+    await until(() => expect(spy).toHaveBeenCalled());
+    const replies = given.map((label) => post(url + ROUTES.revisions, { label }).then((reply) => reply.json()));
+    await until(() => expect(inFlight(sight).requests).toBe(given.length + 1));
+    open();
+    await batch;
+    return { sight, receipts: await Promise.all(replies) };
+  }
+
+  it("are stored together, and each is answered and counted as if it had gone alone", async () => {
+    const alone = intercept("label", (real, label) => real(label));
+    const [first, ...rest] = labels();
+    const { sight, receipts } = await sendLabels([first, ...rest, first]);
+    const joined = { id: "right", status: "joined", turn: "a" };
+    expect(receipts).toMatchObject([joined, { id: "wrong", turn: "b" }, { id: "early", status: "pending" }, joined]);
+    expect(alone).not.toHaveBeenCalled();
+    expect((await sight.report()).labelled.turns).toBe(2);
+    expect(await metric(sight, "outcomes_total", { basis: "labelled" })).toBe(2);
+  });
+
+  it("let a bad one fail alone", async () => {
+    const together = vi.spyOn(TASKS.addLabelsTogether, "run").mockRejectedValue(new Error("one is bad"));
+    onTestFinished(() => together.mockRestore());
+    intercept("label", (real, label) => (label.id === "wrong" ? Promise.reject(new Error("bad")) : real(label)));
+    const { receipts } = await sendLabels(labels());
+    expect(receipts).toMatchObject([{ status: "joined" }, { error: "bad" }, { status: "pending" }]);
+  });
+});
+
 describe("a collector", () => {
   it("does not try batches one by one on a store that is down", async () => {
     const server = await collector();

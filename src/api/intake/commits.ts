@@ -41,6 +41,7 @@ export class Commits {
   /** In the order of arrival. */
   readonly #line = new Set<Waiting>();
   #isRunning = false;
+  #current = Promise.resolve();
 
   constructor(intake: Intake, readiness: Readiness) {
     this.#intake = intake;
@@ -61,20 +62,26 @@ export class Commits {
     });
   }
 
+  /** Resolves when the transaction that is under way, if any, has ended. */
+  readonly whenFree = (): Promise<void> => this.#current;
+
   async #run(): Promise<void> {
     this.#isRunning = true;
     while (this.#line.size > 0) {
       // Requests that have already arrived are read first, and join in.
       await nextTurn();
-      const group = this.#take();
-      try {
-        await this.#readiness.requireLasting();
-        await this.#storeTogether(group);
-      } catch (error) {
-        this.#fail(group, error);
-      }
+      await (this.#current = this.#commit(this.#take()));
     }
     this.#isRunning = false;
+  }
+
+  async #commit(group: Waiting[]): Promise<void> {
+    try {
+      await this.#readiness.requireLasting();
+      await this.#storeTogether(group);
+    } catch (error) {
+      this.#fail(group, error);
+    }
   }
 
   #take(): Waiting[] {

@@ -7,6 +7,7 @@ import { InvalidInputError, messageOf } from "../../support/errors.js";
 import { receiveCatalogues } from "./catalogues.js";
 import { type Checked, Commits } from "./commits.js";
 import type { Intake } from "./intake.js";
+import { Labels } from "./labels.js";
 import { read, textOf } from "./read.js";
 import { Readiness } from "./readiness.js";
 import * as schemas from "./schemas.js";
@@ -22,11 +23,13 @@ export class Receiver {
   readonly answer: Record<Route, (body: unknown) => Promise<object>>;
   readonly #intake: Intake;
   readonly #commits: Commits;
+  readonly #labels: Labels;
 
   constructor(intake: Intake) {
     this.#intake = intake;
     this.readiness = new Readiness(intake.store, intake.isRemote);
     this.#commits = new Commits(intake, this.readiness);
+    this.#labels = new Labels(intake, this.#commits.whenFree);
     this.answer = {
       batches: (body) => this.#batch(body),
       catalogues: (body) => receiveCatalogues(intake.store, body),
@@ -72,7 +75,7 @@ export class Receiver {
     const { store, counted } = this.#intake;
     const { label, withdrawal } = read(schemas.revision, body, "revision");
     await this.readiness.requireLasting();
-    if (label && !withdrawal) return counted(store.label(label));
+    if (label && !withdrawal) return this.#labels.add(label);
     if (withdrawal && !label) return counted(store.withdraw(withdrawal.id, withdrawal.position));
     throw new InvalidInputError("invalid revision: expected either label or withdrawal");
   }
