@@ -15,10 +15,11 @@ const PLAIN = new Set<CountName>([
 /** A tally as counters see it. Here `evidence` names a basis: `known` is labelled, and `none` is assumed or no basis. */
 export function asCounters({ slice, counts }: Tally): Total[] {
   // A partial turn may yet become part of another, and would then have been counted twice.
-  if (slice.probe || counts.some(([name, subject]) => name === "signal" && subject === "partialTurns")) return [];
+  if (slice.probe || counts.some(({ 0: name, 1: subject }) => name === "signal" && subject === "partialTurns"))
+    return [];
   const { agent, model } = slice;
   const totals: Total[] = [];
-  for (const [name, given, value] of counts) {
+  for (const { 0: name, 1: given, 2: value } of counts) {
     if (!BY_BASIS.has(name) && !PLAIN.has(name)) continue;
     // A turn that newer definitions tally is still the same turn.
     const subject = name === "turns" ? "" : given;

@@ -1,6 +1,6 @@
 import type { Activity } from "./activity.js";
 import { type Catalogue, type CatalogueTool, indexOf } from "./catalogue.js";
-import { isDefined, sum } from "./collections.js";
+import { flatMap, isDefined, sum } from "./collections.js";
 import type { Step } from "./exchange.js";
 import type { Members } from "./lineage.js";
 import { compareText } from "./order.js";
@@ -55,19 +55,19 @@ export class Reach {
       activity.searches.some(({ mode }) => mode === "custom");
     const indirect = exchanges.some((exchange) => exchange.indirect ?? exchange.programs);
 
-    this.retrieved = new ToolSet(activity.searches.flatMap((search) => search.results));
+    this.retrieved = new ToolSet(flatMap(activity.searches, (search) => search.results));
     this.#exchanges = exchanges;
     this.#catalogues = catalogues;
     this.atStart = catalogues.filter(({ id, source }) => source === "server" || first.catalogues.includes(id));
     this.#loaded = new ToolSet([...(held?.loaded ?? []), ...(first.loaded ?? [])]);
     this.#added = activity.added;
     this.indirect = indirect;
-    this.#staying = activity.searches.flatMap(({ mode, inText, results }) =>
+    this.#staying = flatMap(activity.searches, ({ mode, inText, results }) =>
       !inText || (indirect && mode !== "prefilter") ? results : [],
     );
     this.#removed = new ToolSet(first.removed);
     this.#removedAtEnd = new ToolSet(exchanges.at(-1)?.removed);
-    this.#unlisted = catalogues.flatMap((each) => indexOf(each).wholeServers).filter((it) => !listed.has(it.server));
+    this.#unlisted = flatMap(catalogues, (each) => indexOf(each).wholeServers).filter((it) => !listed.has(it.server));
     this.#searchers = new Set(activity.searches.map(({ server }) => server));
     this.#hiddenContext = !first.opens || first.context === "hidden" || held?.hidden === true;
     const mayHide = first.listing === "partial" || indirect || (ownSearch && first.listing !== "complete");
@@ -94,7 +94,11 @@ export class Reach {
   }
 
   entry(id: string, catalogues: Catalogue[] = this.#catalogues): CatalogueTool | undefined {
-    return catalogues.map((catalogue) => indexOf(catalogue).byId.get(id)).find(isDefined);
+    for (const catalogue of catalogues) {
+      const entry = indexOf(catalogue).byId.get(id);
+      if (entry) return entry;
+    }
+    return undefined;
   }
 
   /** Every tool that the turn knows by name; a tool may come more than once. */
@@ -128,8 +132,9 @@ export class Reach {
   /** What a request offers after a search has found a tool may be that search's doing. */
   #listsBeforeFinding(tool: Tool): Catalogue[] {
     const finds = (step: Step): boolean => step.type === "result" && new ToolSet(step.found).has(tool);
-    const sent = new Set(this.atStart.map(({ id }) => id));
     if (this.#exchanges[0].reported?.some(finds)) return [];
+    if (this.atStart.length === this.#catalogues.length) return this.atStart;
+    const sent = new Set(this.atStart.map(({ id }) => id));
     for (const [index, { reported, results, catalogues, steps }] of this.#exchanges.entries()) {
       if (index > 0 && (results.some(finds) || reported?.some(finds))) break;
       for (const id of catalogues) sent.add(id);
@@ -140,7 +145,9 @@ export class Reach {
 
   /** The app's own list says that a tool exists, and only the wire whether it is deferred. */
   #isCallable(id: string, lists: Catalogue[]): boolean {
-    const entries = lists.flatMap((list) => (list.source === "app" ? [] : (indexOf(list).byId.get(id) ?? [])));
+    const entries = lists
+      .map((list) => (list.source === "app" ? undefined : indexOf(list).byId.get(id)))
+      .filter(isDefined);
     const isSent = lists.some((list) => list.source === "request" && indexOf(list).byId.has(id));
     if (this.#allAtHand && !isSent) return true;
     if (entries.length > 0) return entries.some((entry) => !entry.deferred);

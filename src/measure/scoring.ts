@@ -119,8 +119,8 @@ function countRates(counter: Counter, verdict: Verdict, fates: Fate[]): void {
   const count = (name: "rate" | "toolRate" | "serverRate", group: Fate[], key?: string): void => {
     const trials = trialsOf(verdict, group);
     for (const rate of RATES) {
-      const [hits, total] = [trials[rate].filter(Boolean).length, trials[rate].length];
-      counter.add(name, subjectOf(rate, hits, total, key), total > 0);
+      const total = trials[rate].length;
+      if (total > 0) counter.add(name, subjectOf(rate, trials[rate].filter(Boolean).length, total, key));
     }
   };
   count("rate", fates);

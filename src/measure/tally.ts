@@ -97,6 +97,7 @@ export interface Slice {
   probe: boolean;
 }
 
+/** Hot loops take one apart as `{ 0: name }`, since `[name]` makes an iterator for each. */
 export type Count = [name: CountName, subject: string, value: number];
 
 /** What one turn or exchange adds to the figures. Tallies only ever add and subtract. */
@@ -137,7 +138,7 @@ export class Counter {
   add(name: CountName, subject = "", value: number | boolean = 1): void {
     if (!value || Number(value) > MAX_COUNT) return;
     const alike = this.#bySubject.get(subject);
-    let count = alike?.find(([other]) => other === name);
+    let count = alike?.find((other) => other[0] === name);
     if (!count) {
       count = [name, subject, 0];
       if (alike) alike.push(count);

@@ -22,33 +22,37 @@ export function bareTool({ name, server }: Tool): Tool {
   return server === undefined ? { name } : { name, server };
 }
 
+const NO_TOOLS = new Map<string, Tool>();
+
 /** Tools in the order first added. A whole server holds each of its members. */
 export class ToolSet implements Iterable<Tool> {
-  readonly #tools = new Map<string, Tool>();
+  /** For speed it is made at the first tool: a turn has a dozen sets, and most stay empty. */
+  #tools: Map<string, Tool> | undefined;
 
-  constructor(tools: Iterable<Tool> = []) {
-    for (const tool of tools) this.add(tool);
+  constructor(tools?: Iterable<Tool>) {
+    if (tools) for (const tool of tools) this.add(tool);
   }
 
   get size(): number {
-    return this.#tools.size;
+    return this.#tools?.size ?? 0;
   }
 
   add(tool: Tool): void {
     const id = toolId(tool);
-    if (!this.#tools.has(id)) this.#tools.set(id, bareTool(tool));
+    if (!this.#tools?.has(id)) (this.#tools ??= new Map()).set(id, bareTool(tool));
   }
 
   delete(tool: Tool): void {
-    this.#tools.delete(toolId(tool));
+    this.#tools?.delete(toolId(tool));
   }
 
   has(tool: Tool): boolean {
+    if (!this.#tools) return false;
     if (this.#tools.has(toolId(tool))) return true;
     return tool.server !== undefined && this.#tools.has(toolId({ name: WHOLE_SERVER, server: tool.server }));
   }
 
   [Symbol.iterator](): Iterator<Tool> {
-    return this.#tools.values();
+    return (this.#tools ?? NO_TOOLS).values();
   }
 }

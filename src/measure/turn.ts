@@ -1,6 +1,6 @@
 import { activityOf, type Call, isRanked, type Search } from "./activity.js";
 import type { Catalogue } from "./catalogue.js";
-import { isDefined } from "./collections.js";
+import { flatMap, isDefined } from "./collections.js";
 import type { Exchange, SearchMode } from "./exchange.js";
 import type { Members } from "./lineage.js";
 import { type Carry, Reach } from "./reach.js";
@@ -36,7 +36,7 @@ export function assembleTurn(
 ): TurnRecord {
   const [first] = exchanges;
   const activity = activityOf(exchanges);
-  const catalogues = [...new Set(exchanges.flatMap((exchange) => exchange.catalogues))].map(findCatalogue);
+  const catalogues = [...new Set(flatMap(exchanges, (exchange) => exchange.catalogues))].map(findCatalogue);
   return {
     first,
     exchanges,
@@ -70,13 +70,13 @@ export function calledNothing(turn: TurnRecord): boolean {
 
 /** Everything that a correction may name a turn by. */
 export function referencesOf(exchanges: Exchange[]): Set<string> {
-  const references = exchanges.flatMap(({ id, responseId, requestId, key, traceId, steps }) => [
+  const references = flatMap(exchanges, ({ id, responseId, requestId, key, traceId, steps }) => [
     id,
     responseId,
     requestId,
     key,
     traceId,
-    ...steps.flatMap((step) => (step.type === "result" ? [] : [step.id, step.itemId])),
+    ...flatMap(steps, (step) => (step.type === "result" ? [] : [step.id, step.itemId])),
   ]);
   return new Set(references.filter(isDefined));
 }

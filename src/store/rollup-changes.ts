@@ -1,4 +1,4 @@
-import { groupBy } from "../measure/collections.js";
+import { groupBy, heldIn } from "../measure/collections.js";
 import { timeAt } from "../measure/order.js";
 import type { Count, Slice, Tally } from "../measure/tally.js";
 import { appendToJournal, type Entry, takeJournal } from "./journal.js";
@@ -9,15 +9,23 @@ import { facetKey, type PackedSums, Sums } from "./sums.js";
 
 type Cell = Omit<RollupRow, "body">;
 
+interface Place {
+  sums: Sums;
+  facet: string;
+}
+
 const KEY = ["grain", "section", "bucket", "probe", "agent"] as const;
 
 /** Gathers a transaction's additions and subtractions, so that they are written at once. */
 export class RollupChanges {
   readonly #entries = new Map<string, Omit<Entry, "sums"> & { sums: Sums }>();
+  /** By the finest bucket and the slice, and then by section. For speed: most of a batch shares a few. */
+  readonly #places = new Map<string, Place[]>();
 
   add(position: number, { slice, counts }: Tally, sign: 1 | -1): void {
-    const places: { sums: Sums; facet: string }[] = [];
-    for (const [name, subject, value] of counts) {
+    const key = `${Math.floor(timeAt(position) / FINEST_GRAIN)} ${slice.probe} ${slice.agent}\n${facetKey(slice)}`;
+    const places = heldIn(this.#places, key, () => []);
+    for (const { 0: name, 1: subject, 2: value } of counts) {
       const section = sectionOf(name);
       const { sums, facet } = (places[section] ??= this.#place(section, position, slice));
       sums.add(facet, name, subject, sign * value);
@@ -49,13 +57,12 @@ export class RollupChanges {
     await fold(db, [...(await takeJournal(db)), ...entries]);
   }
 
-  #place(section: number, position: number, slice: Slice): { sums: Sums; facet: string } {
+  #place(section: number, position: number, slice: Slice): Place {
     const grain = grainsOf(section).at(-1) ?? FINEST_GRAIN;
     const [bucket, probe, agent] = [Math.floor(timeAt(position) / grain) * grain, Number(slice.probe), slice.agent];
     const key = `${section} ${bucket} ${probe} ${agent}`;
-    let entry = this.#entries.get(key);
-    if (!entry) this.#entries.set(key, (entry = { section, bucket, probe, agent, sums: new Sums() }));
-    return { sums: entry.sums, facet: facetKey(facetIn(section, slice)) };
+    const { sums } = heldIn(this.#entries, key, () => ({ section, bucket, probe, agent, sums: new Sums() }));
+    return { sums, facet: facetKey(facetIn(section, slice)) };
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Evidence } from "../measure/assessment.js";
+import { heldIn } from "../measure/collections.js";
 import type { CountName, Slice, Total } from "../measure/tally.js";
 
 /** The part of a slice that tells apart the counts of one row of the rollups. */
@@ -24,6 +25,10 @@ const ENDS_WITH_NAME = new Set<CountName>(["toolRate", "serverRate", "toolTrials
 
 const [UNSEEN, UNWANTED] = [-1, -2];
 
+type Run = Map<number, number>;
+
+const newMap = <K, V>(): Map<K, V> => new Map();
+
 /** Names hold no control characters, and subjects only tabs. */
 export function facetKey({ model, mode, catalogue, evidence }: Facet): string {
   return `${model}\n${mode}\n${catalogue}\n${evidence}`;
@@ -34,11 +39,16 @@ export class Sums {
   readonly #tails: string[] = [];
   readonly #places = new Map<string, number>();
   /** Each goes by the places of its tails, so that a merge compares the text of each tail only once. */
-  readonly #runs = new Map<string, Map<number, number>>();
+  readonly #runs = new Map<string, Run>();
+  /** By facet, name and head. For speed: to join those into a key would be most of the work of adding. */
+  readonly #runsByParts = new Map<string, Map<CountName, Map<string, Run>>>();
 
   add(facet: string, name: CountName, subject: string, value: number): void {
     const cut = ENDS_WITH_NAME.has(name) ? subject.lastIndexOf("\t") + 1 : 0;
-    const [run, place] = [this.#run(`${name}\n${facet}\n${subject.slice(0, cut)}`), this.#place(subject.slice(cut))];
+    const head = subject.slice(0, cut);
+    const byHead = heldIn(heldIn(this.#runsByParts, facet, newMap), name, newMap);
+    const run = heldIn(byHead, head, () => this.#run(`${name}\n${facet}\n${head}`));
+    const place = this.#place(subject.slice(cut));
     run.set(place, (run.get(place) ?? 0) + value);
   }
 
@@ -97,9 +107,7 @@ export class Sums {
     return place;
   }
 
-  #run(key: string): Map<number, number> {
-    let run = this.#runs.get(key);
-    if (!run) this.#runs.set(key, (run = new Map()));
-    return run;
+  #run(key: string): Run {
+    return heldIn(this.#runs, key, newMap);
   }
 }
