@@ -2,6 +2,7 @@
  * A short form of a row's JSON. On so few characters deflate is slower, even with a dictionary, and takes a third more room.
  * What `expand` makes of any bytes may NEVER change.
  */
+import { groupBy } from "../measure/collections.js";
 import type { Vocabulary } from "./vocabulary.js";
 
 /** What a byte starts. One from `ASCII` on is that character. */
@@ -38,44 +39,49 @@ export interface Known {
   own: [string, string];
 }
 
-/** A tree of phrases by their letters. */
+/** A tree of phrases. Each branch goes on for as long as its phrases are alike. */
 interface Branch {
-  letter: number;
+  letters: Uint8Array;
+  /** Of the phrase that ends with it, or -1. */
   place: number;
-  next: Branch | undefined;
-  other: Branch | undefined;
+  /** By their first letter. */
+  next: (Branch | undefined)[];
 }
 
 export class Phrases {
   readonly all: readonly string[];
-  readonly #root: Branch = { letter: 0, place: -1, next: undefined, other: undefined };
+  readonly #root: Branch;
 
   constructor(all: string[]) {
     if (all.length > 256 - CODE.phrase) throw new RangeError("a table has more phrases than there are codes");
     this.all = all;
-    for (const [place, phrase] of all.entries()) {
-      let branch = this.#root;
-      for (const letter of Buffer.from(phrase))
-        branch = after(branch, letter) ?? (branch.next = { letter, place: -1, next: undefined, other: branch.next });
-      branch.place = place;
-    }
+    this.#root = this.#branchOf(all, 0);
   }
 
   /** The place of the longest that the text has at `start`, or -1. */
   longestAt(text: string, start: number): number {
     let place = -1;
-    for (let at = start, branch: Branch | undefined = this.#root; branch; at++) {
+    for (let at = start, branch: Branch | undefined = this.#root; branch; ) {
+      const { letters }: Branch = branch;
+      if (at + letters.length > text.length) break;
+      for (let index = 0; index < letters.length; index++) if (letters[index] !== text.charCodeAt(at++)) return place;
       if (branch.place >= 0) place = branch.place;
-      branch = at < text.length ? after(branch, text.charCodeAt(at)) : undefined;
+      branch = at < text.length ? branch.next[text.charCodeAt(at) & 0x7f] : undefined;
     }
     return place;
   }
-}
 
-function after(branch: Branch, letter: number): Branch | undefined {
-  let next = branch.next;
-  while (next && next.letter !== letter) next = next.other;
-  return next;
+  /** Of phrases that are alike before `start`. */
+  #branchOf(phrases: string[], start: number): Branch {
+    const [first = ""] = phrases;
+    let end = start;
+    while (end < first.length && phrases.every((phrase) => phrase[end] === first[end])) end++;
+    const next = Array.from<Branch | undefined>({ length: 128 });
+    const longer = phrases.filter(({ length }) => length > end);
+    for (const [letter, some] of groupBy(longer, (phrase) => phrase.charCodeAt(end)))
+      next[letter] = this.#branchOf(some, end);
+    return { letters: Buffer.from(first.slice(start, end)), place: this.all.lastIndexOf(first.slice(0, end)), next };
+  }
 }
 
 const digitOf = (code: number): number => (code < 128 ? (DIGITS[code] ?? -1) : -1);
