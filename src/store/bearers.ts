@@ -18,7 +18,18 @@ export class Bearers {
     this.#db = db;
   }
 
-  async loadIds(tokens: string[]): Promise<void> {
+  /**
+   * Loads the ids that new exchanges bear, and the first that each follows. For speed it comes before their own rows are
+   * written, so that the store need not give those back.
+   */
+  async welcome(fresh: Exchange[]): Promise<void> {
+    await this.#loadIds(flatMap(fresh, ({ marks, follows }) => [...marks, ...follows.slice(0, 1)]));
+    for (const { id, position, marks } of fresh) {
+      for (const token of new Set(marks)) this.#known.get(token)?.push({ id, position });
+    }
+  }
+
+  async #loadIds(tokens: string[]): Promise<void> {
     const wanted = tokens.filter((token) => !isShared(token) && !this.#known.has(token));
     const found = await selectLookups(this.#db, "mark", wanted);
     for (const token of wanted) this.#known.set(token, (found.get(token) ?? []).map(bearerOf));
@@ -26,12 +37,12 @@ export class Bearers {
 
   /** Loads what these exchanges look for. Marks past an id that is found can never matter. */
   async loadFollowed(exchanges: Exchange[]): Promise<void> {
-    await this.loadIds(flatMap(exchanges, ({ follows }) => follows));
-    const shared = flatMap(exchanges, (exchange) => {
+    const unfound = (exchange: Exchange): string[] => {
       const found = exchange.follows.findIndex((token) => choosePrevious(exchange, token, this.loaded(token)));
-      return exchange.follows.slice(0, found < 0 ? undefined : found).filter(isShared);
-    });
-    await inChunks(new Set(shared), (tokens) => this.#loadShared(tokens));
+      return exchange.follows.slice(0, found < 0 ? undefined : found);
+    };
+    await this.#loadIds(flatMap(exchanges, unfound));
+    await inChunks(new Set(flatMap(exchanges, unfound).filter(isShared)), (tokens) => this.#loadShared(tokens));
   }
 
   loaded(token: string): Positioned[] {

@@ -56,15 +56,27 @@ export async function packRows<T extends Unpacked>(
   const largest = items.map(({ catalogues }) =>
     catalogues.reduce((a, b) => ((b?.tools.length ?? 0) > (a?.tools.length ?? 0) ? b : a), undefined),
   );
-  // A process may remember a catalogue that the store has not, as after a rollback or a restore.
-  const held = await inChunks(new Set(largest.map((catalogue) => catalogue?.id ?? NO_CATALOGUE)), (ids) =>
-    db.selectFrom("toolsight_catalogues").select("id").where("id", "in", ids).execute(),
-  );
-  const usable = new Set(held.map(({ id }) => id).filter((id) => /^[\da-f]{16}$/.test(id) && id !== NO_CATALOGUE));
+  const usable = await usableAmong(db, largest);
   return items.map((item, index) => {
     const catalogue = usable.has(largest[index]?.id ?? "") ? largest[index] : undefined;
     return Object.assign(item, { body: bodyOf(item, PHRASES_FOR[kind], catalogue) });
   });
+}
+
+/** By transaction, the catalogues that it has found in the store. */
+const found = new WeakMap<Db, Set<string>>();
+
+/** A process may remember a catalogue that the store has not, as after a rollback or a restore. */
+async function usableAmong(db: Db, catalogues: (Catalogue | undefined)[]): Promise<Set<string>> {
+  const usable = found.get(db) ?? new Set();
+  found.set(db, usable);
+  const ids = [...new Set(catalogues.map((catalogue) => catalogue?.id ?? NO_CATALOGUE))];
+  const unsure = ids.filter((id) => !usable.has(id) && /^[\da-f]{16}$/.test(id) && id !== NO_CATALOGUE);
+  const held = await inChunks(unsure, (chunk) =>
+    db.selectFrom("toolsight_catalogues").select("id").where("id", "in", chunk).execute(),
+  );
+  for (const { id } of held) usable.add(id);
+  return usable;
 }
 
 function bodyOf({ row, json }: Unpacked, table: number, catalogue: Catalogue | undefined): Uint8Array {

@@ -1,10 +1,11 @@
+import { flatMap } from "../measure/collections.js";
 import { auditedTally } from "../measure/estimate.js";
 import type { Exchange } from "../measure/exchange.js";
 import { advance, asCounters } from "../measure/first-seen.js";
 import { turnInferred } from "../measure/inference.js";
 import { tallyExchange, tallyTurn } from "../measure/scoring.js";
 import { tagsOf } from "../measure/tags.js";
-import { DEFINITIONS, type Total } from "../measure/tally.js";
+import { DEFINITIONS, sumTotals, type Total } from "../measure/tally.js";
 import { toolId } from "../measure/tool.js";
 import { outcomeOf } from "../measure/view.js";
 import { packRows } from "./bodies.js";
@@ -12,20 +13,28 @@ import { regroup } from "./grouping.js";
 import { join, labelsNaming } from "./joining.js";
 import { link } from "./linking.js";
 import { RollupChanges } from "./rollup-changes.js";
-import { inChunks } from "./schema.js";
+import { inChunks, type Tables } from "./schema.js";
+import { slicesOf } from "./slices.js";
 import { TagChanges } from "./tags.js";
 import { noteUses } from "./upkeep/uses.js";
 import type { JudgedTurn, TurnRow, Workspace } from "./workspace.js";
 
+/** For speed: what is worked out for so few is gone before the garbage collector has to move it. */
+const JUDGED_AT_ONCE = 25;
+
+type StoredTurn = Tables["toolsight_turns"];
+
 /** Brings all that is derived up to date with new exchanges. Returns what was counted for the first time. */
 export async function deriveFromExchanges(workspace: Workspace, fresh: Exchange[]): Promise<Total[]> {
   const changes = new RollupChanges();
-  const firstSeen = fresh.flatMap((exchange) => {
-    const tally = tallyExchange(exchange);
-    workspace.welcome(exchange);
-    changes.add(exchange.position, tally, 1);
-    return asCounters(tally);
-  });
+  const firstSeen = sumTotals(
+    flatMap(fresh, (exchange) => {
+      const tally = tallyExchange(exchange);
+      workspace.welcome(exchange);
+      changes.add(exchange.position, tally, 1);
+      return asCounters(tally);
+    }),
+  );
 
   await noteUses(workspace.db, fresh);
   const { touched, absorbed, references } = await regroup(workspace, await link(workspace, fresh));
@@ -68,40 +77,56 @@ async function remove(workspace: Workspace, rows: TurnRow[], changes: RollupChan
 async function retally(workspace: Workspace, ids: string[], changes: RollupChanges): Promise<Total[]> {
   const firstSeen: Total[] = [];
   const tags = new TagChanges();
-  const judged = await workspace.judge(await workspace.turns.load(ids));
-  for (const { row, turn, assessment } of judged) {
-    const { id, position, tally: former } = row;
-    const shard = workspace.shardOf(id);
-    const tally = tallyTurn(turn, assessment);
-    changes.replace(position, former, tally);
-    if (row.audited && former) {
-      changes.addAudited(position, auditedTally(former), -1);
-      changes.addAudited(position, auditedTally(tally), 1);
-    }
-
-    const counted = advance([...(former ? asCounters(former) : []), ...(row.overcounted ?? [])], asCounters(tally));
-    firstSeen.push(...counted.firstSeen);
-    const overcounted = counted.overcounted.length > 0 ? counted.overcounted : undefined;
-    announce(workspace, { row, turn, assessment });
-    tags.set(shard, Object.assign(row, { tally, definitions: DEFINITIONS, overcounted }), tagsOf(turn, assessment));
+  const rows = await workspace.turns.load(ids);
+  const stored: StoredTurn[] = [];
+  await workspace.prepareToJudge(rows);
+  for (const slice of slicesOf(rows, JUDGED_AT_ONCE)) {
+    const judged = await workspace.judge(slice);
+    firstSeen.push(...sumTotals(flatMap(judged, (each) => retallyOne(workspace, each, changes, tags))));
+    stored.push(...(await packTurns(workspace, judged)));
   }
 
-  await storeTurns(workspace, judged);
+  await upsertTurns(workspace, stored);
   await changes.write(workspace.db);
   await tags.write(workspace);
   return firstSeen;
 }
 
+function retallyOne(workspace: Workspace, judged: JudgedTurn, changes: RollupChanges, tags: TagChanges): Total[] {
+  const { row, turn, assessment } = judged;
+  const { id, position, tally: former } = row;
+  const tally = tallyTurn(turn, assessment);
+  changes.replace(position, former, tally);
+  if (row.audited && former) {
+    changes.addAudited(position, auditedTally(former), -1);
+    changes.addAudited(position, auditedTally(tally), 1);
+  }
+
+  const counted = advance([...(former ? asCounters(former) : []), ...(row.overcounted ?? [])], asCounters(tally));
+  const overcounted = counted.overcounted.length > 0 ? counted.overcounted : undefined;
+  announce(workspace, judged);
+  Object.assign(row, { tally, definitions: DEFINITIONS, overcounted });
+  tags.set(workspace.shardOf(id), row, tagsOf(turn, assessment));
+  return counted.firstSeen;
+}
+
 /** Writes turns as they stand, each with its tally. */
 export async function storeTurns(workspace: Workspace, judged: JudgedTurn[]): Promise<void> {
+  await upsertTurns(workspace, await packTurns(workspace, judged));
+}
+
+async function packTurns(workspace: Workspace, judged: JudgedTurn[]): Promise<StoredTurn[]> {
   const items = judged.map(({ row, turn, assessment }) => {
     const outcome = outcomeOf(assessment) ?? "";
     return { row, json: JSON.stringify(row), catalogues: turn.reach.atStart, first: turn.first, outcome };
   });
-  const rows = (await packRows(workspace.db, "turn", items)).map(({ row: { id, position }, first, outcome, body }) => {
+  return (await packRows(workspace.db, "turn", items)).map(({ row: { id, position }, first, outcome, body }) => {
     const { agent, probe = false } = first;
     return { shard: workspace.shardOf(id), id, position, agent, probe: Number(probe), outcome, body };
   });
+}
+
+async function upsertTurns(workspace: Workspace, rows: StoredTurn[]): Promise<void> {
   await inChunks(rows, (chunk) =>
     workspace.db
       .insertInto("toolsight_turns")

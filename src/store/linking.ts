@@ -18,8 +18,8 @@ export async function link(workspace: Workspace, arrivals: Exchange[]): Promise<
   const { db, placements } = workspace;
   const fresh = arrivals.filter(({ failure }) => failure === undefined);
   const bearers = new Bearers(db);
+  await bearers.welcome(fresh);
   await insertLookups(db, flatMap(fresh, namesOf));
-  await bearers.loadIds(flatMap(fresh, ({ marks, follows }) => [...marks, ...follows]));
   const seekers = await workspace.exchanges.load(await seekersOf(workspace, fresh, bearers));
   await placements.load(seekers.map(({ id }) => id));
   const exchanges = uniqueBy([...fresh, ...seekers], ({ id }) => id);
@@ -37,7 +37,10 @@ export async function link(workspace: Workspace, arrivals: Exchange[]): Promise<
       for (const token of sought) rows.push(lookup(KEY.seek(token), latestFor(exchange, token), id));
       if (opens || previous === "") rows.push(...originsOf(exchange));
     }
-    if (opens && previous) rows.push(lookup(KEY.next(previous), position, id));
+    if (opens && previous) {
+      rows.push(lookup(KEY.next(previous), position, id));
+      workspace.openers.forget(previous);
+    }
     if (opens && formerPrevious) await deleteLookups(db, [{ key: KEY.next(formerPrevious), target: id }]);
   }
   await insertLookups(db, rows);

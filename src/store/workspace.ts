@@ -106,8 +106,8 @@ export class Workspace {
   readonly labels: Rows<Label>;
   /** Those that this transaction changed. */
   readonly verdicts: ChangedVerdict[] = [];
-  /** By the id of an exchange, the turns that open after it. It is filled once the links are made. */
-  readonly #openers: Rows<{ id: string; next: string[] }>;
+  /** By the id of an exchange, the turns that open after it. It is loaded only once the links are made. */
+  readonly openers: Rows<{ id: string; next: string[] }>;
   readonly #shards: number;
   readonly #catalogues: CatalogueCache;
 
@@ -123,7 +123,7 @@ export class Workspace {
       (ids) => this.#selectPlacements(ids),
       (row) => row.exchange_id,
     );
-    this.#openers = new Rows(async (ids) => {
+    this.openers = new Rows(async (ids) => {
       const found = await selectLookups(db, "next", ids);
       return [...found].map(([id, rows]) => ({ id, next: rows.map(({ target }) => target) }));
     }, byId);
@@ -139,6 +139,7 @@ export class Workspace {
     this.exchanges.set(exchange);
     this.placements.delete(exchange.id);
     this.turns.delete(exchange.id);
+    this.openers.delete(exchange.id);
   }
 
   shardOf(id: string): number {
@@ -174,12 +175,19 @@ export class Workspace {
 
   /** The turns that open right after each of `rows`. */
   async followers(rows: TurnRow[]): Promise<(row: TurnRow) => TurnRow[]> {
-    const openers = await this.#openers.load(flatMap(rows, (row) => row.exchanges));
+    const openers = await this.openers.load(flatMap(rows, (row) => row.exchanges));
     await this.turns.load(flatMap(openers, ({ next }) => next));
     return (row) =>
-      flatMap(row.exchanges, (id) => this.#openers.get(id)?.next ?? [])
+      flatMap(row.exchanges, (id) => this.openers.get(id)?.next ?? [])
         .map((id) => this.turns.get(id))
         .filter(isDefined);
+  }
+
+  /** Loads in bulk what most turns need, so that they can be judged a few at a time without a statement for each few. */
+  async prepareToJudge(rows: TurnRow[]): Promise<void> {
+    await this.assembler(rows);
+    await this.labels.load(flatMap(rows, (row) => row.labels));
+    await this.followers(rows);
   }
 
   async judge(rows: TurnRow[]): Promise<JudgedTurn[]> {
