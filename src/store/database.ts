@@ -22,6 +22,8 @@ export interface Engine extends Migratable {
   setUp: string[];
   /** Make every later commit reach the disk, as a collector's must, where that is not the server's own setting. */
   syncCommits?: string[];
+  /** Is told how long each commit took, once they are synced. */
+  committed?: (milliseconds: number) => void;
   /** For a database whose files are ours to clear of what was deleted. */
   wiping?: Wiping;
   /** Makes closing write nothing, where it otherwise would. */
@@ -115,7 +117,9 @@ export class Database {
           for (const statement of begin) await sql.raw(statement).execute(db);
           if (this.#checksVersion) await migrationsIn(db);
           const result = await work(db);
+          const start = performance.now();
           await sql`commit`.execute(db);
+          if (this.#syncs) this.#engine.committed?.(performance.now() - start);
           return result;
         } catch (error) {
           if (error instanceof NewerStoreError) this.#engine.leaveUntouched?.();

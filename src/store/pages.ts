@@ -15,7 +15,7 @@ export function rowsAfter<Table extends TimedTable>(
   { position, id }: Positioned,
   to: number,
 ): SelectQueryBuilder<Tables, Table, Positioned> {
-  const query = db
+  return db
     .selectFrom<TimedTable>(table)
     .select(["id", "position"])
     .where("position", ">=", position)
@@ -23,8 +23,6 @@ export function rowsAfter<Table extends TimedTable>(
     .where((eb) => eb("position", ">", position).or("id", ">", id))
     .orderBy("position")
     .orderBy("id");
-  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- kysely cannot follow a table that is a parameter
-  return query as never;
 }
 
 /** The turns or exchanges that come before one, newest first, back to the position `from`. `agent` is for turns. */

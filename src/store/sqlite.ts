@@ -4,6 +4,7 @@ import { type SqliteDatabase, SqliteDialect, sql } from "kysely";
 import { importCommonJs, runtimeRequire } from "../support/bundle.js";
 import { messageOf } from "../support/errors.js";
 import { uninterrupted } from "../support/exit-gate.js";
+import { Checkpoints } from "./checkpoints.js";
 import type { Engine } from "./database.js";
 import { NOT_LASTING } from "./lasting.js";
 import { IN_MEMORY } from "./location.js";
@@ -11,11 +12,10 @@ import { IN_MEMORY } from "./location.js";
 const MAX_STATEMENTS = 200;
 /** An insert of many rows keeps a copy of each page that it changes, which would otherwise go to a file. */
 const JOURNAL_IN_MEMORY = "pragma temp_store = memory";
-/** One every 64 MB, which puts no commit at risk. */
-const FEW_CHECKPOINTS = "pragma wal_autocheckpoint = 16000";
-const FOR_BULK = ["pragma cache_size = -32000", FEW_CHECKPOINTS];
+/** A checkpoint for every 64 MB, which puts no commit at risk. */
+const FOR_BULK = ["pragma cache_size = -32000", "pragma wal_autocheckpoint = 16000"];
 /** In a large store, a collector's commit changes thousands of pages, and the usual cache holds 500. */
-const FOR_COLLECTOR = ["pragma synchronous = full", "pragma cache_size = -16000", FEW_CHECKPOINTS];
+const FOR_COLLECTOR = ["pragma synchronous = full", "pragma cache_size = -16000", "pragma wal_autocheckpoint = 64000"];
 
 let tuning: string[] = [];
 
@@ -124,6 +124,8 @@ export async function sqliteEngine(path: string, warnings: string[]): Promise<En
     warnings.push(`this Node has no SQLite, so ${NOT_LASTING}; to use ${path}, install @photostructure/sqlite`);
   }
   const connection = native ? connectNative(native, path) : await connectPortable();
+  const isBuiltIn = native !== undefined && native === process.getBuiltinModule("node:sqlite");
+  const checkpoints = isBuiltIn && path !== IN_MEMORY ? new Checkpoints(path) : undefined;
   let untouched = false;
   const database: SqliteDatabase = {
     close: () => connection.close(untouched),
@@ -145,6 +147,7 @@ export async function sqliteEngine(path: string, warnings: string[]): Promise<En
       ...tuning,
     ],
     syncCommits: FOR_COLLECTOR,
+    committed: (milliseconds) => checkpoints?.committed(milliseconds),
     wiping: {
       overwrite: "pragma secure_delete = on",
       // The copy that it works on is as large as the store, and so must not be in memory.
