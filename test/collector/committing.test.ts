@@ -94,8 +94,13 @@ describe.each(STORES)("labels that wait for a commit, on $name", ({ create }) =>
     const { open, spy } = slowCommits();
     const batch = send(url, batchOf("c"));
     await until(() => expect(spy).toHaveBeenCalled());
-    const replies = given.map((label) => post(url + ROUTES.revisions, { label }).then((reply) => reply.json()));
-    await until(() => expect(inFlight(sight).requests).toBe(given.length + 1));
+    const replies = [];
+    for (const each of given) {
+      const before = inFlight(sight).bytes;
+      const revision = each.reference ? { label: each } : { withdrawal: each };
+      replies.push(post(url + ROUTES.revisions, revision).then((reply) => reply.json()));
+      await until(() => expect(inFlight(sight).bytes).toBeGreaterThan(before + 16_384));
+    }
     open();
     await batch;
     return { sight, receipts: await Promise.all(replies) };
@@ -110,6 +115,17 @@ describe.each(STORES)("labels that wait for a commit, on $name", ({ create }) =>
     expect(alone).not.toHaveBeenCalled();
     expect((await sight.report()).labelled.turns).toBe(2);
     expect(await metric(sight, "outcomes_total", { basis: "labelled" })).toBe(2);
+  });
+
+  it("keep their order with withdrawals", async () => {
+    const [right, wrong] = labels();
+    const { position } = wrong;
+    const again = { ...wrong, claim: { expected: ["v"] }, position: position + 2 };
+    const withdrawals = [right, wrong].map(({ id }) => ({ id, position: position + 1 }));
+    const { sight, receipts } = await sendLabels([right, withdrawals[0], wrong, withdrawals[1], again]);
+    expect(receipts.map(({ status }) => status)).toEqual(["joined", "withdrawn", "joined", "withdrawn", "joined"]);
+    expect(receipts.filter(({ withdrawn }) => withdrawn)).toEqual([]);
+    expect((await sight.report()).labelled.turns).toBe(1);
   });
 
   it("let a bad one fail alone", async () => {

@@ -1,4 +1,4 @@
-import type { NewLabel, Receipt } from "../../store/store.js";
+import type { NewLabel, Receipt, WithdrawalReceipt } from "../../store/store.js";
 import type { Intake } from "./intake.js";
 
 /** A transaction holds the store's one lock. */
@@ -24,20 +24,29 @@ export class Labels {
   /** Resolves after the commit. */
   async add(label: NewLabel): Promise<Receipt> {
     const { store, counted } = this.#intake;
-    const group = (this.#open ??= this.#gather());
+    const group = (this.#open ??= this.#gather(label));
     const place = group.labels.push(label) - 1;
     if (group.labels.length === MAX_TOGETHER) this.#open = undefined;
     // Alone, it fails only for a cause of its own.
     return (await group.receipts)?.[place] ?? counted(store.label(label));
   }
 
-  #gather(): Group {
+  /** It waits as labels do, so that it neither overtakes one nor is overtaken. */
+  async withdraw(id: string, position: number): Promise<WithdrawalReceipt> {
+    const { store, counted } = this.#intake;
+    this.#open = undefined;
+    await this.#whenFree();
+    return counted(store.withdraw(id, position));
+  }
+
+  #gather(first: NewLabel): Group {
     const { store, counted } = this.#intake;
     const labels: NewLabel[] = [];
     const storeAll = async (): Promise<Receipt[] | undefined> => {
       await this.#whenFree();
       if (this.#open?.labels === labels) this.#open = undefined;
-      return labels.length > 1 ? counted(store.run("addLabelsTogether", labels)).catch(() => undefined) : undefined;
+      if (labels.length === 1) return [await counted(store.label(first))];
+      return counted(store.run("addLabelsTogether", labels)).catch(() => undefined);
     };
     return { labels, receipts: storeAll() };
   }

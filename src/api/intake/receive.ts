@@ -72,11 +72,10 @@ export class Receiver {
 
   /** Unlike `POST /v1/labels`, it keeps the sender's clock, which is the one that timed the turn. */
   async #revision(body: unknown): Promise<Receipt | WithdrawalReceipt> {
-    const { store, counted } = this.#intake;
     const { label, withdrawal } = read(schemas.revision, body, "revision");
     await this.readiness.requireLasting();
     if (label && !withdrawal) return this.#labels.add(label);
-    if (withdrawal && !label) return counted(store.withdraw(withdrawal.id, withdrawal.position));
+    if (withdrawal && !label) return this.#labels.withdraw(withdrawal.id, withdrawal.position);
     throw new InvalidInputError("invalid revision: expected either label or withdrawal");
   }
 }
