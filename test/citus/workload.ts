@@ -42,6 +42,11 @@ export async function useEveryPart(store) {
     });
   }
   await insideOf(sight).run("turnsNamed", id);
+  const label = { reference: id, source: "user", claim: { confirmed: true }, position: NOW * 1000, mayBeRetry: true };
+  await insideOf(sight).run(
+    "addLabelsTogether",
+    ["one", "other"].map((name) => ({ ...label, id: name })),
+  );
   await importer(store).load(lines([{ reference: id, expected: ["mail__read"] }]));
   await diagnose(store, {});
   await storedCatalogue("", { store, agent: "office" });
