@@ -11,7 +11,8 @@ import type { Workspace } from "./workspace.js";
 /** Most ids of tool calls are both, and then have one row. Rows of any other kind have neither. */
 const ROLE = { none: 0, mark: 1, reference: 2 };
 
-const keyOf = (name: string): string => BigInt.asIntN(64, BigInt(`0x${hash("sha256", name).slice(0, 16)}`)).toString();
+export const keyOf = (name: string): string =>
+  BigInt.asIntN(64, BigInt(`0x${hash("sha256", name).slice(0, 16)}`)).toString();
 
 /** Names hold no control characters, so a tab keeps the kinds apart. */
 export const KEY = {

@@ -48,6 +48,7 @@ export interface MemberRow extends Omit<Member, "id"> {
 }
 
 export interface TagRow {
+  /** Its hash, like the key of a lookup. */
   tag: string;
   position: number;
   shard: number;

@@ -86,7 +86,7 @@ describe.runIf(POSTGRES_URL && !(await onCitus()))("the store's", () => {
     const conditions = [
       "a.id = b.turn_id and b.shard = a.shard",
       "a.id = b.turn_id",
-      "a.id = b.tag or a.shard = b.shard",
+      "a.id = b.agent or a.shard = b.shard",
     ];
     for (const form of forms) {
       const joins = [];

@@ -46,6 +46,9 @@ export const exchangesIn = (store) =>
     return (await unpackRows(db, rows)).map((exchange) => JSON.stringify(exchange));
   });
 
+/** A hash has more bits than a number holds. */
+const UNHASHED = { toolsight_lookups: "target", toolsight_tags: "turn_id, position, agent" };
+
 /** Each table that has rows, with those rows as text. */
 export async function contentsOf(store) {
   const list = isPostgres(store)
@@ -55,7 +58,7 @@ export async function contentsOf(store) {
   for (const { name } of await query(store, list)) {
     if (!/^toolsight_(?!fence|migrations|settings)/.test(name)) continue;
     const rows = await behindItsBack(store, async (run, db) => {
-      const stored = await run(`select ${name.endsWith("lookups") ? "target" : "*"} from ${name}`);
+      const stored = await run(`select ${UNHASHED[name] ?? "*"} from ${name}`);
       if (/exchanges|turns/.test(name)) return unpackRows(db, stored);
       return stored.map((row) => (row.body instanceof Uint8Array ? { ...row, body: unpack(row.body) } : row));
     });
