@@ -1,8 +1,9 @@
-import { PostgresDialect, sql } from "kysely";
+import { sql } from "kysely";
 import { importCommonJs } from "../support/bundle.js";
 import { distributeTheRest, dropLocalRows } from "./citus.js";
 import { FENCE_READ, FENCE_WRITE } from "./citus-fence.js";
 import type { Engine } from "./database.js";
+import { ArrayDialect } from "./postgres-dialect.js";
 
 /** Any fixed number would do; this one spells "tool". */
 const WRITE_LOCK = 0x74_6f_6f_6c;
@@ -34,7 +35,7 @@ export async function postgresEngine(url: string, { patient = false } = {}): Pro
   pool.on("connect", (client) => client.on("error", () => undefined));
 
   return {
-    dialect: new PostgresDialect({ pool }),
+    dialect: new ArrayDialect({ pool }),
     setUp: [],
     findStore: "select 1 where to_regclass('toolsight_migrations') is not null",
     beginRead: [`begin isolation level repeatable read read only; ${FENCE_READ}`],
