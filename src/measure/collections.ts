@@ -10,8 +10,14 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** A `Map` or a `WeakMap`. */
+interface Holder<K, V> {
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
 /** What a map holds under a key, which is made and put there if there is nothing yet. */
-export function heldIn<K, V>(map: Map<K, V>, key: K, make: () => NoInfer<V>): V {
+export function heldIn<K, V>(map: Holder<K, V>, key: K, make: () => NoInfer<V>): V {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = make()));
   return value;

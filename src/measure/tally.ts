@@ -149,15 +149,26 @@ export class Counter {
   }
 }
 
-/** One total for each slice, name and subject. */
-export function sumTotals(totals: Iterable<Total>): Total[] {
-  const sums = new Map<string, Total>();
-  for (const total of totals) {
-    const { agent, model, mode, catalogue, evidence, probe, name, subject } = total;
-    const key = `${agent}\t${model}\t${mode}\t${catalogue}\t${evidence}\t${probe}\t${name}\t${subject}`;
-    const sum = sums.get(key);
-    if (sum) sum.value += total.value;
-    else sums.set(key, { ...total });
+/** Keeps one total for each slice, name and subject. */
+export class Totals {
+  readonly #sums = new Map<string, Total>();
+
+  add(totals: Iterable<Total>): this {
+    for (const total of totals) {
+      const { agent, model, mode, catalogue, evidence, probe, name, subject } = total;
+      const key = `${agent}\t${model}\t${mode}\t${catalogue}\t${evidence}\t${probe}\t${name}\t${subject}`;
+      const sum = this.#sums.get(key);
+      if (sum) sum.value += total.value;
+      else this.#sums.set(key, { ...total });
+    }
+    return this;
   }
-  return [...sums.values()];
+
+  all(): Total[] {
+    return [...this.#sums.values()];
+  }
+}
+
+export function sumTotals(totals: Iterable<Total>): Total[] {
+  return new Totals().add(totals).all();
 }

@@ -2,8 +2,9 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Catalogue } from "../measure/catalogue.js";
 import type { Positioned } from "../measure/order.js";
+import { lackingCatalogues } from "./held-catalogues.js";
 import { PHRASES, PHRASES_FOR } from "./phrases.js";
-import { type Db, decode, inChunks } from "./schema.js";
+import { type Db, decode } from "./schema.js";
 import { expand, type Known, Phrases, shorten } from "./shorthand.js";
 import { Vocabulary } from "./vocabulary.js";
 
@@ -56,27 +57,13 @@ export async function packRows<T extends Unpacked>(
   const largest = items.map(({ catalogues }) =>
     catalogues.reduce((a, b) => ((b?.tools.length ?? 0) > (a?.tools.length ?? 0) ? b : a), undefined),
   );
-  const usable = await usableAmong(db, largest);
+  const ids = [...new Set(largest.map((catalogue) => catalogue?.id ?? NO_CATALOGUE))];
+  const usable = new Set(ids.filter((id) => /^[\da-f]{16}$/.test(id) && id !== NO_CATALOGUE));
+  for (const id of await lackingCatalogues(db, [...usable])) usable.delete(id);
   return items.map((item, index) => {
     const catalogue = usable.has(largest[index]?.id ?? "") ? largest[index] : undefined;
     return Object.assign(item, { body: bodyOf(item, PHRASES_FOR[kind], catalogue) });
   });
-}
-
-/** By transaction, the catalogues that it has found in the store. */
-const found = new WeakMap<Db, Set<string>>();
-
-/** A process may remember a catalogue that the store has not, as after a rollback or a restore. */
-async function usableAmong(db: Db, catalogues: (Catalogue | undefined)[]): Promise<Set<string>> {
-  const usable = found.get(db) ?? new Set();
-  found.set(db, usable);
-  const ids = [...new Set(catalogues.map((catalogue) => catalogue?.id ?? NO_CATALOGUE))];
-  const unsure = ids.filter((id) => !usable.has(id) && /^[\da-f]{16}$/.test(id) && id !== NO_CATALOGUE);
-  const held = await inChunks(unsure, (chunk) =>
-    db.selectFrom("toolsight_catalogues").select("id").where("id", "in", chunk).execute(),
-  );
-  for (const { id } of held) usable.add(id);
-  return usable;
 }
 
 function bodyOf({ row, json }: Unpacked, table: number, catalogue: Catalogue | undefined): Uint8Array {
@@ -95,7 +82,8 @@ function knownOf({ id, position }: Positioned, table: number, vocabulary: Vocabu
   return { phrases, vocabulary, own: [id, String(position)] };
 }
 
-export async function unpackRows<T>(db: Db, rows: PackedRow[]): Promise<T[]> {
+/** For speed, those whose JSON lacks the text `containing` are left out unparsed. */
+export async function unpackRows<T>(db: Db, rows: PackedRow[], containing = ""): Promise<T[]> {
   const unpacked: T[] = [];
   for (const row of rows) {
     const { body } = row;
@@ -103,7 +91,8 @@ export async function unpackRows<T>(db: Db, rows: PackedRow[]): Promise<T[]> {
     const vocabulary = catalogue === NO_CATALOGUE ? PLAIN : (cached.get(catalogue) ?? (await load(db, catalogue)));
     const [form, rest] = [body[ID_BYTES] ?? 0, body.subarray(HEAD_BYTES)];
     const shorthand = form < DEFLATED ? rest : inflateRawSync(rest);
-    unpacked.push(decode<T>(expand(shorthand, knownOf(row, form % DEFLATED, vocabulary))));
+    const json = expand(shorthand, knownOf(row, form % DEFLATED, vocabulary));
+    if (json.includes(containing)) unpacked.push(decode<T>(json));
   }
   return unpacked;
 }

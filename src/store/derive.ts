@@ -1,17 +1,17 @@
-import { flatMap } from "../measure/collections.js";
 import { auditedTally } from "../measure/estimate.js";
 import type { Exchange } from "../measure/exchange.js";
 import { advance, asCounters } from "../measure/first-seen.js";
 import { turnInferred } from "../measure/inference.js";
 import { tallyExchange, tallyTurn } from "../measure/scoring.js";
 import { tagsOf } from "../measure/tags.js";
-import { DEFINITIONS, sumTotals, type Total } from "../measure/tally.js";
+import { DEFINITIONS } from "../measure/tally.js";
 import { toolId } from "../measure/tool.js";
 import { outcomeOf } from "../measure/view.js";
 import { packRows } from "./bodies.js";
 import { regroup } from "./grouping.js";
 import { join, labelsNaming } from "./joining.js";
 import { link } from "./linking.js";
+import { storeOverlapped } from "./overlap.js";
 import { RollupChanges } from "./rollup-changes.js";
 import { inChunks, type Tables } from "./schema.js";
 import { slicesOf } from "./slices.js";
@@ -24,29 +24,27 @@ const JUDGED_AT_ONCE = 25;
 
 type StoredTurn = Tables["toolsight_turns"];
 
-/** Brings all that is derived up to date with new exchanges. Returns what was counted for the first time. */
-export async function deriveFromExchanges(workspace: Workspace, fresh: Exchange[]): Promise<Total[]> {
+/** Brings all that is derived up to date with new exchanges. */
+export async function deriveFromExchanges(workspace: Workspace, fresh: Exchange[]): Promise<void> {
   const changes = new RollupChanges();
-  const firstSeen = sumTotals(
-    flatMap(fresh, (exchange) => {
-      const tally = tallyExchange(exchange);
-      workspace.welcome(exchange);
-      changes.add(exchange.position, tally, 1);
-      return asCounters(tally);
-    }),
-  );
+  for (const exchange of fresh) {
+    const tally = tallyExchange(exchange);
+    workspace.welcome(exchange);
+    changes.add(exchange.position, tally, 1);
+    workspace.firstSeen.add(asCounters(tally));
+  }
 
   await noteUses(workspace.db, fresh);
   const { touched, absorbed, references } = await regroup(workspace, await link(workspace, fresh));
   const relabelled = await join(workspace, await labelsNaming(workspace.db, references));
   await remove(workspace, absorbed, changes);
-  return [...firstSeen, ...(await retally(workspace, [...touched, ...relabelled], changes))];
+  await retally(workspace, [...touched, ...relabelled], changes);
 }
 
 /** The same for labels that were added, changed or withdrawn. */
-export async function deriveFromLabels(workspace: Workspace, ids: string[]): Promise<Total[]> {
+export async function deriveFromLabels(workspace: Workspace, ids: string[]): Promise<void> {
   const inferredFor = ids.flatMap((id) => turnInferred(id) ?? []);
-  return retally(workspace, [...(await join(workspace, ids)), ...inferredFor], new RollupChanges());
+  await retally(workspace, [...(await join(workspace, ids)), ...inferredFor], new RollupChanges());
 }
 
 /** The same for turns that earlier definitions tallied. Nothing new has happened, so no counter is told. */
@@ -74,25 +72,26 @@ async function remove(workspace: Workspace, rows: TurnRow[], changes: RollupChan
 }
 
 /** Subtracts what each turn last added, and adds what it comes to now. */
-async function retally(workspace: Workspace, ids: string[], changes: RollupChanges): Promise<Total[]> {
-  const firstSeen: Total[] = [];
+async function retally(workspace: Workspace, ids: string[], changes: RollupChanges): Promise<void> {
   const tags = new TagChanges();
   const rows = await workspace.turns.load(ids);
-  const stored: StoredTurn[] = [];
   await workspace.prepareToJudge(rows);
-  for (const slice of slicesOf(rows, JUDGED_AT_ONCE)) {
-    const judged = await workspace.judge(slice);
-    firstSeen.push(...sumTotals(flatMap(judged, (each) => retallyOne(workspace, each, changes, tags))));
-    stored.push(...(await packTurns(workspace, judged)));
-  }
+  const workOut = async (part: TurnRow[]): Promise<StoredTurn[]> => {
+    const stored: StoredTurn[] = [];
+    for (const slice of slicesOf(part, JUDGED_AT_ONCE)) {
+      const judged = await workspace.judge(slice);
+      for (const each of judged) retallyOne(workspace, each, changes, tags);
+      stored.push(...(await packTurns(workspace, judged)));
+    }
+    return stored;
+  };
 
-  await upsertTurns(workspace, stored);
+  await storeOverlapped(rows, workOut, (stored) => upsertTurns(workspace, stored));
   await changes.write(workspace.db);
   await tags.write(workspace);
-  return firstSeen;
 }
 
-function retallyOne(workspace: Workspace, judged: JudgedTurn, changes: RollupChanges, tags: TagChanges): Total[] {
+function retallyOne(workspace: Workspace, judged: JudgedTurn, changes: RollupChanges, tags: TagChanges): void {
   const { row, turn, assessment } = judged;
   const { id, position, tally: former } = row;
   const tally = tallyTurn(turn, assessment);
@@ -107,7 +106,7 @@ function retallyOne(workspace: Workspace, judged: JudgedTurn, changes: RollupCha
   announce(workspace, judged);
   Object.assign(row, { tally, definitions: DEFINITIONS, overcounted });
   tags.set(workspace.shardOf(id), row, tagsOf(turn, assessment));
-  return counted.firstSeen;
+  workspace.firstSeen.add(counted.firstSeen);
 }
 
 /** Writes turns as they stand, each with its tally. */
@@ -126,8 +125,8 @@ async function packTurns(workspace: Workspace, judged: JudgedTurn[]): Promise<St
   });
 }
 
-async function upsertTurns(workspace: Workspace, rows: StoredTurn[]): Promise<void> {
-  await inChunks(rows, (chunk) =>
+function upsertTurns(workspace: Workspace, rows: StoredTurn[]): Promise<unknown[]> {
+  return inChunks(rows, (chunk) =>
     workspace.db
       .insertInto("toolsight_turns")
       .values(chunk)

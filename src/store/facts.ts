@@ -6,6 +6,7 @@ import { digest } from "../providers/identity.js";
 import type { CatalogueRecord } from "../providers/tool-list.js";
 import { redactKeys } from "../support/redact.js";
 import { PACKED, packRows, unpackRows } from "./bodies.js";
+import { storeOverlapped } from "./overlap.js";
 import { type Db, decode, inChunks } from "./schema.js";
 import type { Workspace } from "./workspace.js";
 
@@ -17,24 +18,25 @@ export async function insertExchanges(workspace: Workspace, bodies: string[]): P
     bodies.map((body) => ({ body, exchange: decode<Exchange>(body) })),
     ({ exchange }) => exchange.id,
   );
+  const { db } = workspace;
   const catalogues = await workspace.catalogues(flatMap(offered, ({ exchange }) => exchange.catalogues));
-  const packed = await packRows(
-    workspace.db,
-    "exchange",
-    offered.map(({ body, exchange }) => ({
-      row: exchange,
-      json: body,
-      catalogues: exchange.catalogues.map((id) => catalogues.get(id)),
-    })),
-  );
-  const rows = packed.map(({ row: { id, position }, body }) => ({ id, position, body }));
-  const inserted = await inChunks(rows, (chunk) =>
-    workspace.db
-      .insertInto("toolsight_exchanges")
-      .values(chunk)
-      .onConflict((conflict) => conflict.doNothing())
-      .returning("id")
-      .execute(),
+  const unpacked = offered.map(({ body, exchange }) => ({
+    row: exchange,
+    json: body,
+    catalogues: exchange.catalogues.map((id) => catalogues.get(id)),
+  }));
+  const inserted = await storeOverlapped(
+    unpacked,
+    (part) => packRows(db, "exchange", part),
+    (packed) =>
+      inChunks(packed, (chunk) =>
+        db
+          .insertInto("toolsight_exchanges")
+          .values(chunk.map(({ row: { id, position }, body }) => ({ id, position, body })))
+          .onConflict((conflict) => conflict.doNothing())
+          .returning("id")
+          .execute(),
+      ),
   );
   const fresh = new Set(inserted.map(({ id }) => id));
   return offered.map(({ exchange }) => exchange).filter(({ id }) => fresh.has(id));

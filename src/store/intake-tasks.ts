@@ -4,6 +4,7 @@ import { groupBy } from "../measure/collections.js";
 import type { Tool } from "../measure/tool.js";
 import { redactKeys } from "../support/redact.js";
 import { insertCatalogues, insertDefinitions } from "./facts.js";
+import { lackingCatalogues } from "./held-catalogues.js";
 import { addLabelsTogether } from "./labelling.js";
 import { decode, inChunks } from "./schema.js";
 import { reading, writing } from "./task.js";
@@ -11,13 +12,12 @@ import type { Workspace } from "./workspace.js";
 
 /** For taking in new facts. A catalogue comes in parts, and only those that the store lacks. */
 export const INTAKE_TASKS = {
-  lackingCatalogues: reading(async ({ db }: Workspace, ids: string[]): Promise<string[]> => {
-    const held = db.selectFrom("toolsight_catalogues").select("id");
-    return without(ids, await inChunks(ids, (chunk) => held.where("id", "in", chunk).execute()));
-  }),
+  lackingCatalogues: reading(({ db }: Workspace, ids: string[]) => lackingCatalogues(db, ids)),
   lackingDefinitions: reading(async ({ db }: Workspace, hashes: string[]): Promise<string[]> => {
-    const held = db.selectFrom("toolsight_definitions").select("hash as id");
-    return without(hashes, await inChunks(hashes, (chunk) => held.where("hash", "in", chunk).execute()));
+    const all = db.selectFrom("toolsight_definitions").select("hash");
+    const rows = await inChunks(hashes, (chunk) => all.where("hash", "in", chunk).execute());
+    const held = new Set(rows.map(({ hash }) => hash));
+    return hashes.filter((hash) => !held.has(hash));
   }),
   /** Takes `{ catalogues }` as JSON. A catalogue's id covers its definitions, but not the names that it gives them. */
   misnamedDefinition: reading(async ({ db }: Workspace, json: string): Promise<string | undefined> => {
@@ -53,9 +53,4 @@ export const INTAKE_TASKS = {
 
 function namesOf({ name, server }: Tool): string {
   return JSON.stringify({ name, server });
-}
-
-function without(ids: string[], rows: { id: string }[]): string[] {
-  const held = new Set(rows.map(({ id }) => id));
-  return ids.filter((id) => !held.has(id));
 }

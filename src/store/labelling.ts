@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import { expectationOf } from "../measure/expectation.js";
 import { turnInferred } from "../measure/inference.js";
 import { isWithdrawal, type Label } from "../measure/label.js";
-import type { Total } from "../measure/tally.js";
 import { toolId } from "../measure/tool.js";
 import { deriveFromLabels } from "./derive.js";
 import { insertRevision, selectRevisions } from "./facts.js";
@@ -22,31 +21,30 @@ interface Recorded {
 }
 
 export async function addLabel(workspace: Workspace, input: NewLabel): Promise<Written<Receipt>> {
-  const { result, firstSeen } = await add(workspace, input, "last");
-  return { result: result.receipt, firstSeen };
+  return workspace.written((await add(workspace, input, "last")).receipt);
 }
 
 /** A file that is imported again must not undo a later change, so here any earlier revision can be repeated. */
 export async function addLabels(workspace: Workspace, inputs: NewLabel[]): Promise<Written<LabelResult[]>> {
-  const written: Written<LabelResult>[] = [];
-  for (const input of inputs) written.push(await add(workspace, input, "any"));
-  return { result: written.map(({ result }) => result), firstSeen: written.flatMap(({ firstSeen }) => firstSeen) };
+  const results: LabelResult[] = [];
+  for (const input of inputs) results.push(await add(workspace, input, "any"));
+  return workspace.written(results);
 }
 
 /** For labels that were sent side by side, so that none is meant to come after another. Each turn is judged once. */
 export async function addLabelsTogether(workspace: Workspace, inputs: NewLabel[]): Promise<Written<Receipt[]>> {
   const all: Recorded[] = [];
   for (const input of inputs) all.push(await record(workspace, input, "last"));
-  const firstSeen = await derive(workspace, all);
-  const result: Receipt[] = [];
-  for (const recorded of all) result.push(await receiptOf(workspace, recorded));
-  return { result, firstSeen, verdicts: workspace.verdicts };
+  await derive(workspace, all);
+  const receipts: Receipt[] = [];
+  for (const recorded of all) receipts.push(await receiptOf(workspace, recorded));
+  return workspace.written(receipts);
 }
 
-async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any"): Promise<Written<LabelResult>> {
+async function add(workspace: Workspace, input: NewLabel, retries: "last" | "any"): Promise<LabelResult> {
   const recorded = await record(workspace, input, retries);
-  const firstSeen = await derive(workspace, [recorded]);
-  return { result: { receipt: await receiptOf(workspace, recorded), fresh: recorded.fresh }, firstSeen };
+  await derive(workspace, [recorded]);
+  return { receipt: await receiptOf(workspace, recorded), fresh: recorded.fresh };
 }
 
 async function record(workspace: Workspace, given: NewLabel, retries: "last" | "any"): Promise<Recorded> {
@@ -72,7 +70,7 @@ async function record(workspace: Workspace, given: NewLabel, retries: "last" | "
   return { id, label, fresh };
 }
 
-function derive(workspace: Workspace, all: Recorded[]): Promise<Total[]> {
+function derive(workspace: Workspace, all: Recorded[]): Promise<void> {
   return deriveFromLabels(workspace, [...new Set(all.flatMap(({ label }) => label?.id ?? []))]);
 }
 
@@ -97,7 +95,8 @@ export async function withdrawLabel(
   // An inferred label has no revision of its own, so its turn shows that the id is no stranger.
   const [inferredFor] = await workspace.turns.load([turnInferred(id) ?? ""]);
   const status = !inferredFor && revisions.every(isWithdrawal) ? "pending" : "withdrawn";
-  return { result: { id, status }, firstSeen: await deriveFromLabels(workspace, [id]) };
+  await deriveFromLabels(workspace, [id]);
+  return workspace.written({ id, status });
 }
 
 async function receiptFor(workspace: Workspace, label: Label): Promise<Receipt> {

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Report } from "../measure/report.js";
-import { sumTotals } from "../measure/tally.js";
 import { withDeadline } from "../support/deadline.js";
 import { InvalidInputError, messageOf } from "../support/errors.js";
 import type { Overview } from "../watch/overview.js";
@@ -8,6 +7,7 @@ import { Carrier } from "./carry-over.js";
 import { Database } from "./database.js";
 import { deriveFromExchanges } from "./derive.js";
 import { CatalogueCache, insertCatalogues, insertExchanges } from "./facts.js";
+import { lackingCatalogues } from "./held-catalogues.js";
 import { INTAKE_TASKS } from "./intake-tasks.js";
 import { addLabel, addLabels, withdrawLabel } from "./labelling.js";
 import { NOT_LASTING } from "./lasting.js";
@@ -73,15 +73,15 @@ export class SqlStore implements Store {
   }
 
   ingest({ exchanges, catalogues, needs = [] }: Batch): Promise<Written<number>> {
-    return this.#write(async (workspace) => {
+    return this.#atOnce("write", async (workspace) => {
       await insertCatalogues(workspace.db, catalogues);
-      const lacking = await INTAKE_TASKS.lackingCatalogues.run(workspace, needs);
-      if (lacking.length > 0) return { result: 0, firstSeen: [], lacking };
+      const lacking = await lackingCatalogues(workspace.db, needs);
+      if (lacking.length > 0) return { ...workspace.written(0), lacking };
       try {
         const { bodies, ...refusal } = await admitExchanges(workspace, exchanges);
         const fresh = await insertExchanges(workspace, bodies);
-        const firstSeen = sumTotals(await deriveFromExchanges(workspace, fresh));
-        return { result: fresh.length, fresh: fresh.map(({ id }) => id), firstSeen, ...refusal };
+        await deriveFromExchanges(workspace, fresh);
+        return { ...workspace.written(fresh.length), fresh: fresh.map(({ id }) => id), ...refusal };
       } catch (error) {
         throw isDataFault(error) ? new InvalidInputError(`an exchange cannot be stored: ${messageOf(error)}`) : error;
       }
@@ -89,15 +89,15 @@ export class SqlStore implements Store {
   }
 
   label(label: NewLabel): Promise<Written<Receipt>> {
-    return this.#write((workspace) => addLabel(workspace, label));
+    return this.#atOnce("write", (workspace) => addLabel(workspace, label));
   }
 
   labels(labels: NewLabel[]): Promise<Written<LabelResult[]>> {
-    return this.#write((workspace) => addLabels(workspace, labels));
+    return this.#atOnce("write", (workspace) => addLabels(workspace, labels));
   }
 
   withdraw(id: string, position: number): Promise<Written<WithdrawalReceipt>> {
-    return this.#write((workspace) => withdrawLabel(workspace, id, position));
+    return this.#atOnce("write", (workspace) => withdrawLabel(workspace, id, position));
   }
 
   note(rows: NoticeRow[]): Promise<void> {
@@ -179,10 +179,6 @@ export class SqlStore implements Store {
     const transact: Keeper["transact"] = (mode, work) =>
       this.#closed ? Promise.reject(new Error("the store was closed meanwhile")) : this.#in(mode, work);
     return { database: (await this.#opened()).database, transact };
-  }
-
-  #write<T>(work: (workspace: Workspace) => Promise<Written<T>>): Promise<Written<T>> {
-    return this.#atOnce("write", async (workspace) => ({ ...(await work(workspace)), verdicts: workspace.verdicts }));
   }
 
   async #in<T>(mode: "read" | "write", work: (workspace: Workspace) => Promise<T>): Promise<T> {

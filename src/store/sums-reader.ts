@@ -1,3 +1,4 @@
+import { heldIn } from "../measure/collections.js";
 import { unpack } from "./packing.js";
 import { type Db, decode } from "./schema.js";
 import type { PackedSums } from "./sums.js";
@@ -11,9 +12,7 @@ const readers = new WeakMap<Db, Reader>();
 
 /** Unpacks the rows of the rollups, each once in a transaction, since the windows of a scrape share most of theirs. */
 export function sumsReader(db: Db): Reader {
-  const reader = readers.get(db) ?? newReader();
-  readers.set(db, reader);
-  return reader;
+  return heldIn(readers, db, newReader);
 }
 
 function newReader(): Reader {

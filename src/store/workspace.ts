@@ -7,13 +7,13 @@ import { canBeRedirected, hasMentions, inferLabel, type Sequel } from "../measur
 import { type Label, standingLabel } from "../measure/label.js";
 import type { Members } from "../measure/lineage.js";
 import type { Carry } from "../measure/reach.js";
-import type { Tally, Total } from "../measure/tally.js";
+import { type Tally, type Total, Totals } from "../measure/tally.js";
 import { assembleTurn, endedEmptyHanded, type TurnRecord } from "../measure/turn.js";
 import { PACKED, unpackRows } from "./bodies.js";
 import { type CatalogueCache, selectExchanges, selectRevisions } from "./facts.js";
 import { selectLookups, targetsOf } from "./lookups.js";
 import { type Db, inChunks } from "./schema.js";
-import type { ChangedVerdict } from "./store.js";
+import type { ChangedVerdict, Written } from "./store.js";
 
 /** More ids than these lie in most shards, so to name those would spare none, and cost a search for each pair. */
 const FEW_IDS = 8;
@@ -104,7 +104,9 @@ export class Workspace {
   readonly turns: Rows<TurnRow>;
   /** The standing revision of each label that is not withdrawn. */
   readonly labels: Rows<Label>;
-  /** Those that this transaction changed. */
+  /** What this transaction counted for the first time anywhere. */
+  readonly firstSeen = new Totals();
+  /** Those that it changed. */
   readonly verdicts: ChangedVerdict[] = [];
   /** By the id of an exchange, the turns that open after it. It is loaded only once the links are made. */
   readonly openers: Rows<{ id: string; next: string[] }>;
@@ -132,6 +134,11 @@ export class Workspace {
   /** In the same transaction, with nothing loaded. Work on many turns takes one for each part, to bound its memory. */
   fresh(): Workspace {
     return new Workspace(this.db, this.#shards, this.#catalogues);
+  }
+
+  /** What a write returns, once all is derived. */
+  written<T>(result: T): Written<T> {
+    return { result, firstSeen: this.firstSeen.all(), verdicts: this.verdicts };
   }
 
   /** An exchange that the store has just taken. Nothing is derived from it yet, so nothing need be looked for. */
