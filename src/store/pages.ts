@@ -1,6 +1,6 @@
 import type { SelectQueryBuilder } from "kysely";
 import type { Positioned } from "../measure/order.js";
-import { PACKED, unpackRows } from "./bodies.js";
+import { PACKED, type PackedRow, unpackRows } from "./bodies.js";
 import type { Db, Tables } from "./schema.js";
 
 const PAGE = 1000;
@@ -25,14 +25,22 @@ export function rowsAfter<Table extends TimedTable>(
     .orderBy("id");
 }
 
-/** The turns or exchanges that come before one, newest first, back to the position `from`. `agent` is for turns. */
-export async function pageBefore<Row>(
+interface Paging {
+  /** For turns only. */
+  agent?: string;
+  size?: number;
+  /** As in `unpackRows`, so a page may be short or empty though more follow. */
+  containing?: string;
+}
+
+/** The turns or exchanges that come before one, newest first, back to the position `from`. */
+export function rowsBefore(
   db: Db,
   table: PackedTable,
   { position, id }: Positioned,
   { from, size, agent }: { from: number; size: number; agent?: string },
-): Promise<Row[]> {
-  const rows = await db
+): Promise<PackedRow[]> {
+  return db
     .selectFrom(table)
     .select(PACKED)
     .where((eb) => eb.and({ agent }))
@@ -43,20 +51,18 @@ export async function pageBefore<Row>(
     .orderBy("id", "desc")
     .limit(size)
     .execute();
-  return unpackRows(db, rows);
 }
 
 /** All of a range of positions, newest first, and never many in memory. */
-export async function* pagesByTime<Row extends Positioned>(
+export async function* pagesByTime<Row>(
   db: Db,
   table: PackedTable,
   [from, to]: [number, number],
-  agent?: string,
-  size: number = PAGE,
+  { agent, size = PAGE, containing }: Paging = {},
 ): AsyncGenerator<Row[]> {
   for (let before: Positioned | undefined = { position: to, id: "" }; before; ) {
-    const page: Row[] = await pageBefore(db, table, before, { from, size, agent });
-    yield page;
+    const page: PackedRow[] = await rowsBefore(db, table, before, { from, size, agent });
+    yield await unpackRows(db, page, containing);
     before = page[size - 1];
   }
 }

@@ -1,9 +1,10 @@
 import { DEFINITIONS, isStale } from "../measure/tally.js";
 import { DAY } from "../measure/time.js";
+import { unpackRows } from "./bodies.js";
 import { recount } from "./derive.js";
-import { pageBefore } from "./pages.js";
+import { rowsBefore } from "./pages.js";
 import { positionsOf, SECTION, selectCounts } from "./rollups.js";
-import { type Db } from "./schema.js";
+import type { Db } from "./schema.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
 /** Few enough that other writers do not wait long for the lock. */
@@ -21,8 +22,8 @@ export async function* recountStaleTurns(transact: Transact): AsyncGenerator<voi
     let last: Pick<TurnRow, "position" | "id"> | undefined = { position: to, id: "" };
     while (last) {
       const before = last;
-      const rows: TurnRow[] = await transact("read", ({ db }) =>
-        pageBefore<TurnRow>(db, "toolsight_turns", before, { from, size: TURNS_PER_WRITE }),
+      const rows: TurnRow[] = await transact("read", async ({ db }) =>
+        unpackRows<TurnRow>(db, await rowsBefore(db, "toolsight_turns", before, { from, size: TURNS_PER_WRITE })),
       );
       const stale = rows.filter(({ definitions = 0 }) => definitions < DEFINITIONS).map(({ id }) => id);
       if (stale.length > 0) await transact("write", (workspace) => recount(workspace, stale));

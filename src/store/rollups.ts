@@ -1,4 +1,4 @@
-import { flatMap } from "../measure/collections.js";
+import { flatMap, heldIn } from "../measure/collections.js";
 import { auditedTally } from "../measure/estimate.js";
 import type { Exchange } from "../measure/exchange.js";
 import { END_OF_TIME, positionAt, timeAt } from "../measure/order.js";
@@ -34,9 +34,7 @@ class Gathering {
 
   of(agent: string, probe: boolean, bucket = 0): Sums {
     const key = `${bucket} ${probe} ${agent}`;
-    let part = this.#parts.get(key);
-    if (!part) this.#parts.set(key, (part = { bucket, probe, agent, sums: new Sums() }));
-    return part.sums;
+    return heldIn(this.#parts, key, () => ({ bucket, probe, agent, sums: new Sums() })).sums;
   }
 
   /** Oldest first. */
@@ -123,15 +121,16 @@ async function gatherRaggedEnd(
   const isAudited = sections.includes(SECTION.audited);
   const add = ({ slice, counts }: Tally): void => {
     if (slice.probe !== probes || slice.agent !== (agent ?? slice.agent)) return;
-    const sums = byAgent.get(slice.agent) ?? new Sums();
-    byAgent.set(slice.agent, sums);
-    for (const [name, subject, value] of counts) {
-      const section = isAudited ? SECTION.audited : sectionOf(name);
-      if (sections.includes(section)) sums.add(facetKey(facetIn(section, slice)), name, subject, value);
+    const sums = heldIn(byAgent, slice.agent, () => new Sums());
+    const facets = new Map(sections.map((section) => [section, facetKey(facetIn(section, slice))]));
+    for (const { 0: name, 1: subject, 2: value } of counts) {
+      const facet = facets.get(isAudited ? SECTION.audited : sectionOf(name));
+      if (facet !== undefined) sums.add(facet, name, subject, value);
     }
   };
   const range = positionsOf(selection);
-  for await (const page of pagesByTime<TurnRow>(db, "toolsight_turns", range, agent)) {
+  const paging = { agent, containing: isAudited ? '"audited"' : undefined };
+  for await (const page of pagesByTime<TurnRow>(db, "toolsight_turns", range, paging)) {
     for (const { tally, audited } of page)
       if (tally && (audited || !isAudited)) add(isAudited ? auditedTally(tally) : tally);
   }

@@ -60,8 +60,9 @@ async function latestWith(
   const { db } = workspace;
   const { agent, probes } = selection;
   const isSignal = ([name, subject]: Count): boolean => name === "signal" && subject === signal;
+  const paging = { agent, size: TURNS_AT_ONCE, containing: `"${signal}"` };
   search: for await (const span of newestBuckets(db, await keptPart(db, selection), "signal", signal)) {
-    for await (const page of pagesByTime<TurnRow>(db, "toolsight_turns", positionsOf(span), agent, TURNS_AT_ONCE)) {
+    for await (const page of pagesByTime<TurnRow>(db, "toolsight_turns", positionsOf(span), paging)) {
       rows.push(...page.filter(({ tally }) => tally?.slice.probe === probes && tally.counts.some(isSignal)));
       if (rows.length >= limit) break search;
     }
