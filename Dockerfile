@@ -26,9 +26,10 @@ RUN mkdir /data && chown node:node /data
 # The image's user "node", by number, so that Kubernetes can tell that it is not root.
 USER 1000:1000
 VOLUME /data
+# A pool size of 0 gives V8 as many helper threads as there are cores to spare, not four.
 # With a fixed threshold, glibc gives large buffers back once they are freed.
 ENV NODE_ENV=production \
-    NODE_OPTIONS=--max-semi-space-size=16 \
+    NODE_OPTIONS="--max-semi-space-size=16 --v8-pool-size=0" \
     MALLOC_MMAP_THRESHOLD_=131072 \
     TOOLSIGHT_STORE=/data/toolsight.db \
     TOOLSIGHT_HOST=0.0.0.0 \

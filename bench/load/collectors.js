@@ -6,7 +6,7 @@ import { sum } from "../support/statistics.js";
 
 /** The heap that Node takes in a container of 512 MB, and the Dockerfile's settings. */
 export const CONTAINER = {
-  NODE_OPTIONS: "--max-old-space-size=256 --max-semi-space-size=16",
+  NODE_OPTIONS: "--max-old-space-size=256 --max-semi-space-size=16 --v8-pool-size=0",
   MALLOC_MMAP_THRESHOLD_: "131072",
 };
 
