@@ -23,10 +23,20 @@ export async function queryPostgres(url, text) {
   }
 }
 
+/** On Citus, a test that distributes its tables locks those of other schemas too, and can deadlock with this. */
+async function dropSchema(schema) {
+  try {
+    await queryPostgres(POSTGRES_URL, `drop schema ${schema} cascade`);
+  } catch (error) {
+    if (error.code !== "40P01") throw error;
+    await dropSchema(schema);
+  }
+}
+
 async function newSchema() {
   const schema = `test_${randomUUID().replaceAll("-", "")}`;
   await queryPostgres(POSTGRES_URL, `create schema ${schema}`);
-  onTestFinished(() => queryPostgres(POSTGRES_URL, `drop schema ${schema} cascade`));
+  onTestFinished(() => dropSchema(schema));
   const url = new URL(POSTGRES_URL);
   url.searchParams.set("options", `-c search_path=${schema}`);
   if (await onCitus()) await (await import("../citus/fence.js")).fence(url.href);
