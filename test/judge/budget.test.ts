@@ -30,7 +30,8 @@ it.each([0, 3000, 4000, 9000, 20_000, 50_000])("%i tokens are not exceeded at th
   const sight = await sightWith(15);
   let [billed, calls] = [0, 0];
   const client = async (prompt, { maxTokens }) => {
-    const [cost, fails] = [Buffer.byteLength(prompt) + maxTokens, ++calls % 3 === 0];
+    // Four at most: five turns whose retries the budget denies would end the run as failures in a row.
+    const [cost, fails] = [Buffer.byteLength(prompt) + maxTokens, [3, 6, 9, 12].includes(++calls)];
     billed += cost;
     await sleep(calls % 4);
     if (fails) throw Object.assign(new Error("busy"), { headers: new Headers({ "retry-after": "0" }) });
