@@ -150,7 +150,7 @@ export class Counter {
 }
 
 /** Keeps one total for each slice, name and subject. */
-export class Totals {
+export class RunningTotals {
   readonly #sums = new Map<string, Total>();
 
   add(totals: Iterable<Total>): this {
@@ -170,5 +170,5 @@ export class Totals {
 }
 
 export function sumTotals(totals: Iterable<Total>): Total[] {
-  return new Totals().add(totals).all();
+  return new RunningTotals().add(totals).all();
 }

@@ -7,7 +7,7 @@ import { canBeRedirected, hasMentions, inferLabel, type Sequel } from "../measur
 import { type Label, standingLabel } from "../measure/label.js";
 import type { Members } from "../measure/lineage.js";
 import type { Carry } from "../measure/reach.js";
-import { type Tally, type Total, Totals } from "../measure/tally.js";
+import { RunningTotals, type Tally, type Total } from "../measure/tally.js";
 import { assembleTurn, endedEmptyHanded, type TurnRecord } from "../measure/turn.js";
 import { PACKED, unpackRows } from "./bodies.js";
 import { type CatalogueCache, selectExchanges, selectRevisions } from "./facts.js";
@@ -105,7 +105,7 @@ export class Workspace {
   /** The standing revision of each label that is not withdrawn. */
   readonly labels: Rows<Label>;
   /** What this transaction counted for the first time anywhere. */
-  readonly firstSeen = new Totals();
+  readonly firstSeen = new RunningTotals();
   /** Those that it changed. */
   readonly verdicts: ChangedVerdict[] = [];
   /** By the id of an exchange, the turns that open after it. It is loaded only once the links are made. */
