@@ -4,7 +4,7 @@ import { auditedTally, awaitsAnswer, isUnrated } from "../measure/estimate.js";
 import { TAG } from "../measure/tags.js";
 import { type Turn, viewOf } from "../measure/view.js";
 import { storeTurns } from "./derive.js";
-import { keyOf } from "./lookups.js";
+import { KEY } from "./lookups.js";
 import { rowsAfter } from "./pages.js";
 import { RollupChanges } from "./rollup-changes.js";
 import { selectAudits } from "./samples.js";
@@ -160,7 +160,7 @@ async function kindFinder(db: Db, page: Listed[]): Promise<(id: string) => Kind>
   const rows = await db
     .selectFrom("toolsight_tags")
     .select("turn_id")
-    .where("tag", "=", keyOf(TAG.emptyHanded))
+    .where("tag", "=", KEY.tag(TAG.emptyHanded))
     .where("position", ">=", page[0]?.position ?? 0)
     .where("position", "<=", page.at(-1)?.position ?? 0)
     .execute();

@@ -11,8 +11,7 @@ import type { Workspace } from "./workspace.js";
 /** Most ids of tool calls are both, and then have one row. Rows of any other kind have neither. */
 const ROLE = { none: 0, mark: 1, reference: 2 };
 
-export const keyOf = (name: string): string =>
-  BigInt.asIntN(64, BigInt(`0x${hash("sha256", name).slice(0, 16)}`)).toString();
+const keyOf = (name: string): string => BigInt.asIntN(64, BigInt(`0x${hash("sha256", name).slice(0, 16)}`)).toString();
 
 /** Names hold no control characters, so a tab keeps the kinds apart. */
 export const KEY = {
@@ -29,6 +28,8 @@ export const KEY = {
   /** Leads from an exchange to those of the subagents that it started. */
   child: (id: string): string => keyOf(`child\t${id}`),
   conversation: (name: string): string => keyOf(`conversation\t${name}`),
+  /** The turns that bear it, which have a table of their own. */
+  tag: keyOf,
 };
 
 /** A key has more bits than a number holds. */

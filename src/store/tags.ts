@@ -1,4 +1,4 @@
-import { keyOf } from "./lookups.js";
+import { KEY } from "./lookups.js";
 import { inChunks, type TagRow } from "./schema.js";
 import type { TurnRow, Workspace } from "./workspace.js";
 
@@ -11,10 +11,10 @@ export class TagChanges {
   set(shard: number, row: TurnRow, tags: string[]): void {
     const { id: turn_id, position, tags: former = [] } = row;
     const { agent = "", probe = false } = row.tally?.slice ?? {};
-    for (const tag of former) if (!tags.includes(tag)) this.#gone.push({ tag: keyOf(tag), position, shard, turn_id });
+    for (const tag of former) if (!tags.includes(tag)) this.#gone.push({ tag: KEY.tag(tag), position, shard, turn_id });
     for (const tag of tags)
       if (!former.includes(tag))
-        this.#added.push({ tag: keyOf(tag), position, shard, turn_id, agent, probe: Number(probe) });
+        this.#added.push({ tag: KEY.tag(tag), position, shard, turn_id, agent, probe: Number(probe) });
     row.tags = tags.length > 0 ? tags : undefined;
   }
 

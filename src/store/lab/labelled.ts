@@ -1,7 +1,7 @@
 import { TAG } from "../../measure/tags.js";
 import { OUTCOMES } from "../../measure/verdict.js";
 import { type Turn, viewOf } from "../../measure/view.js";
-import { keyOf } from "../lookups.js";
+import { KEY } from "../lookups.js";
 import { positionsOf } from "../rollups.js";
 import { inChunks } from "../schema.js";
 import type { Selection } from "../store.js";
@@ -13,7 +13,7 @@ export async function selectLabelled(workspace: Workspace, selection: Selection,
   const tagged = await workspace.db
     .selectFrom("toolsight_tags as own")
     .select("turn_id")
-    .where("tag", "in", OUTCOMES.map(TAG.outcome).map(keyOf))
+    .where("tag", "in", OUTCOMES.map(TAG.outcome).map(KEY.tag))
     .where((eb) => eb.and({ probe: Number(selection.probes), agent: selection.agent }))
     .where("position", ">=", from)
     .where("position", "<", to)
@@ -23,7 +23,7 @@ export async function selectLabelled(workspace: Workspace, selection: Selection,
           eb
             .selectFrom("toolsight_tags as other")
             .select("other.tag")
-            .where("other.tag", "=", keyOf(TAG.guessed))
+            .where("other.tag", "=", KEY.tag(TAG.guessed))
             .whereRef("other.position", "=", "own.position")
             .whereRef("other.shard", "=", "own.shard")
             .whereRef("other.turn_id", "=", "own.turn_id"),

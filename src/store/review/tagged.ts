@@ -1,5 +1,5 @@
 import type { SelectQueryBuilder } from "kysely";
-import { keyOf } from "../lookups.js";
+import { KEY } from "../lookups.js";
 import { positionsOf } from "../rollups.js";
 import type { Db, Tables } from "../schema.js";
 import type { Selection } from "../store.js";
@@ -12,7 +12,7 @@ export function taggedTurns(
   const [from, to] = positionsOf(selection);
   return db
     .selectFrom("toolsight_tags")
-    .where((eb) => eb.and({ tag: keyOf(tag), probe: Number(selection.probes), agent: selection.agent }))
+    .where((eb) => eb.and({ tag: KEY.tag(tag), probe: Number(selection.probes), agent: selection.agent }))
     .where("position", ">=", from)
     .where("position", "<", to);
 }
