@@ -62,7 +62,7 @@ const Overview: FC<OverviewProps> = ({ report, trends, figures, basis }) => {
       {trends.findings.length > 0 && (
         <Card
           title="Findings"
-          note="Changes for the worse that began in the last two days of the range, and still stand. Evidence of 1 raises an alert."
+          note="Changes for the worse that began in the last two days of the range, and still stand. The figures allow for labels still to come. Evidence of 1 raises an alert."
         >
           <FindingsTable findings={trends.findings.slice(0, 2 * ROWS)} />
         </Card>
