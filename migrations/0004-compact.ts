@@ -20,25 +20,12 @@ export async function up(db: Kysely<unknown>, { bytes, rowsLiveInIndex, keyedTab
     createTable(db, name, key, rest)
       .addColumn("body", bytes, (column) => column.notNull())
       .execute();
-  /** A table that is only there to be searched by a hash, and then by position. `last` tells its rows apart. */
-  const hashed = async (name: string, key: string, rest: string[], last: string): Promise<void> => {
-    const columns = [`${key} bigint`, "position bigint", ...rest].map((column) => `${column} not null`).join();
-    if (rowsLiveInIndex) {
-      const table = `${name} (${columns}, primary key (${key}, position, ${last}))`;
-      await sql`create table ${sql.raw(table)} ${keyedTable}`.execute(db);
-      return;
-    }
-    // A primary key would hold each id a second time.
-    await run(`create table ${name} (${columns})`);
-    await run(`create index ${name}_by_${key} on ${name} (${key}, position)`);
-    await run(`alter table ${name} replica identity full`);
-  };
 
   await run("alter table toolsight_exchanges rename to toolsight_former_exchanges");
   await run("insert into toolsight_settings values ('carrying', '')");
-  for (const name of ["links", "placements", "references", "turns", "rollups", "tags"])
+  for (const name of ["links", "placements", "references", "turns", "rollups"])
     await run(`drop table toolsight_${name}`);
-  await run("delete from toolsight_label_states");
+  for (const name of ["tags", "label_states"]) await run(`delete from toolsight_${name}`);
   await run("create index toolsight_labels_by_reference on toolsight_label_states (reference)");
 
   // The former table still has the usual names of this key and this index.
@@ -53,16 +40,23 @@ export async function up(db: Kysely<unknown>, { bytes, rowsLiveInIndex, keyedTab
   await run("create index toolsight_turns_by_time on toolsight_turns (position)");
   await run("create index toolsight_turns_by_agent on toolsight_turns (agent, position)");
 
-  // These shard by `bucket`, `number`, `key` and `shard`.
+  // These shard by `bucket`, `number` and `key`.
   const cell = { grain: "integer", section: "integer", bucket: "bigint", probe: "integer", agent: "text" } as const;
   await packed("toolsight_rollups", cell, {});
   await packed("toolsight_journal", { number: "integer" }, { size: "integer" });
 
-  await hashed("toolsight_lookups", "key", ["role smallint", "target text"], "target");
-  await hashed("toolsight_tags", "tag", ["shard integer", "probe integer", "turn_id text", "agent text"], "turn_id");
-
-  if (rowsLiveInIndex) return;
-  // Their rows are written again and again, and the default lets a fifth of a table be dead ones.
-  for (const name of ["turns", "rollups"])
-    await run(`alter table toolsight_${name} set (autovacuum_vacuum_scale_factor = 0.02)`);
+  const lookup = "key bigint not null, position bigint not null, role smallint not null, target text not null";
+  if (rowsLiveInIndex) {
+    await sql`create table toolsight_lookups (${sql.raw(lookup)}, primary key (key, position, target)) ${keyedTable}`.execute(
+      db,
+    );
+  } else {
+    // A primary key would hold each target a second time.
+    await run(`create table toolsight_lookups (${lookup})`);
+    await run("create index toolsight_lookups_by_key on toolsight_lookups (key, position)");
+    await run("alter table toolsight_lookups replica identity full");
+    // Their rows are written again and again, and the default lets a fifth of a table be dead ones.
+    for (const name of ["turns", "rollups"])
+      await run(`alter table toolsight_${name} set (autovacuum_vacuum_scale_factor = 0.02)`);
+  }
 }

@@ -4,6 +4,7 @@ import { up as notices } from "./0002-notices.js";
 import { up as reviews } from "./0003-reviews.js";
 import { up as compact, type Storage as Traits } from "./0004-compact.js";
 import { up as upkeep } from "./0005-upkeep.js";
+import { up as hashedTags } from "./0006-hashed-tags.js";
 
 export type { Traits };
 
@@ -14,4 +15,5 @@ export const MIGRATIONS: { name: string; up: (db: Kysely<unknown>, traits: Trait
   { name: "0003-reviews", up: reviews },
   { name: "0004-compact", up: compact },
   { name: "0005-upkeep", up: upkeep },
+  { name: "0006-hashed-tags", up: hashedTags },
 ];

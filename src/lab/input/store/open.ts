@@ -15,7 +15,9 @@ export async function readStore<T extends object>(
   const location = locate(store);
   const name = describe(location);
   const result = await inspect(location, (workspace, migrations) => {
-    if (migrations.has("0003-reviews")) return work(workspace, selection);
+    // Turns are found by their tags. A store from before packing is read through a copy, which hashes them.
+    const needed = migrations.has("0004-compact") ? "0006-hashed-tags" : "0003-reviews";
+    if (migrations.has(needed)) return work(workspace, selection);
     throw new InvalidInputError(`the store at ${name} is of an earlier version: run toolsight report on it once`);
   }).catch((error: unknown) => {
     if (error instanceof InvalidInputError) throw error;
